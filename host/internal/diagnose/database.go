@@ -71,7 +71,7 @@ func (v *visit) checkInputs(ctx context.Context) {
 			v.add("secret "+declared.Name, OK, "", "it has a value")
 		}
 	}
-	for _, file := range [][2]string{{"dump", v.Database.Dump}, {"seed", v.Database.Seed}} {
+	for _, file := range [][2]string{{"dump", v.Database.Dump}, {"seed", v.Database.Seed.File}} {
 		if _, err := os.Stat(v.Path(file[1])); file[1] != "" && err != nil {
 			v.add("database."+file[0], Warn, "Put it there, or mend the path.", "%s does not exist", file[1])
 		}
@@ -140,7 +140,7 @@ type databaseSettings struct {
 
 func databaseOf(ws *workspace.Workspace) *databaseSettings {
 	d := cmp.Or(ws.Database, project.DefaultDatabase())
-	out := &databaseSettings{Dump: d.Dump, Seed: d.Seed, Subset: d.Subset.Names(), ExcludeData: d.ExcludeData}
+	out := &databaseSettings{Dump: d.Dump, Seed: d.Seed.File, Subset: d.Subset.Names(), ExcludeData: d.ExcludeData}
 	out.Migrations, out.ProductionRows = d.Migrations, d.ProductionRows
 	if !d.Source.IsZero() {
 		out.Source = from(d.Source)

@@ -52,6 +52,15 @@ const (
 	LintWaived      Rule = "lint_waived"
 	AlreadyBroken   Rule = "invariant_already_violated"
 
+	BuildFailed     Rule = "build_failed"
+	ServiceFailed   Rule = "service_failed"
+	Behind          Rule = "environment_out_of_date"
+	LeftBehind      Rule = "cleanup"
+	NotSubstituted  Rule = "sandbox_credential_not_substituted"
+	EgressBlocked   Rule = "egress_blocked"
+	EgressUnhandled Rule = "egress_not_handled"
+	LowFidelity     Rule = "fidelity_required"
+
 	BreakingChange Rule = "breaking_change"
 	Loosened       Rule = "policy_loosened"
 )
@@ -60,6 +69,7 @@ const (
 var defaults = map[Rule]Level{
 	ColumnGuessed: Warn, SeedLooksReal: Warn, GoldenDiffers: Warn, GoldenStale: Warn, NotPublished: Fail, InvariantBroken: Fail,
 	MigrationFailed: Fail, LockHeld: Fail, TableRewrite: Warn, InvalidIndex: Fail, LintWaived: Warn, AlreadyBroken: Warn,
+	Behind: Warn, EgressBlocked: Warn, EgressUnhandled: Warn,
 	BreakingChange: Fail,
 }
 
@@ -72,17 +82,22 @@ func Settable() []Rule {
 type Policy struct {
 	LockWarn schema.Duration       `json:"lock_warn,omitzero" doc:"A migration warns if it blocks a table for longer. Default: 500ms, or lock_fail if that is less."`
 	LockFail schema.Duration       `json:"lock_fail,omitzero" doc:"A migration fails if it blocks a table for longer. Default: 2s, or lock_warn if that is more."`
+	Cleanup  Level                 `json:"cleanup,omitempty" doc:"The level of what a teardown leaves behind. Default: fail."`
 	Rules    schema.Ordered[Level] `json:"rules,omitzero" doc:"The level of a rule's findings: fail, warn or off."`
 }
 
 // FillDefaults leaves no threshold unset.
 func (p *Policy) FillDefaults() {
+	p.Cleanup = cmp.Or(p.Cleanup, Fail)
 	p.LockFail = cmp.Or(p.LockFail, max(p.LockWarn, schema.Duration(2*time.Second)))
 	p.LockWarn = cmp.Or(p.LockWarn, min(p.LockFail, schema.Duration(500*time.Millisecond)))
 }
 
 // Level returns that of a rule's findings.
 func (p Policy) Level(rule Rule) Level {
+	if rule == LeftBehind {
+		return cmp.Or(p.Cleanup, Fail)
+	}
 	level, settable := defaults[rule]
 	if lint, ok := lints[rule]; ok {
 		level, settable = lint.Level, true

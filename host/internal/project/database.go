@@ -18,7 +18,7 @@ import (
 type Database struct {
 	Source      Value                  `json:"source,omitzero" doc:"Production's URL, as {secret: \"env:NAME\"}. It is only read."`
 	Dump        string                 `json:"dump,omitempty" doc:"A file or folder from pg_dump, instead of source."`
-	Seed        string                 `json:"seed,omitempty" doc:"A SQL file with a schema and invented data, for where production is out of reach."`
+	Seed        Seed                   `json:"seed,omitzero" doc:"Invented data, for where production is out of reach: a SQL file, or {command: LINE}."`
 	Version     int                    `json:"version,omitzero" min:"14" max:"18" doc:"The major version of Postgres to run. Default: the source's."`
 	Golden      Retention              `json:"golden,omitzero" doc:"Which goldens are kept, and where they are shared."`
 	Subset      schema.Ordered[string] `json:"subset,omitzero" doc:"By table, the condition that its rows must meet. Foreign keys are followed."`
@@ -28,9 +28,28 @@ type Database struct {
 	ProductionRows schema.Ordered[int64] `json:"production_rows,omitzero" doc:"By table, how many rows production has, where the golden does not know."`
 }
 
-// Migrations are a folder of SQL files.
+// A Seed makes invented data. It may be its file alone.
+type Seed struct {
+	File    string `json:"file,omitempty" doc:"A SQL file."`
+	Command string `json:"command,omitempty" doc:"A shell line that runs sealed, with DATABASE_URL, after the migrations."`
+	Service string `json:"service,omitempty" doc:"The service whose folder and variables the command has. Default: the first web service."`
+}
+
+type seedFields Seed
+
+// Schema implements schema.Describer.
+func (Seed) Schema() *schema.Schema { return orString[seedFields]() }
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (s *Seed) UnmarshalJSON(data []byte) error {
+	return unmarshalShort(data, &s.File, (*seedFields)(s))
+}
+
+// Migrations are a folder of SQL files, or a command that applies them.
 type Migrations struct {
-	Dir     string   `json:"dir" min:"1" doc:"Their folder."`
+	Dir     string   `json:"dir,omitempty" doc:"Their folder. With a command, it only says which files are migrations."`
+	Command string   `json:"command,omitempty" doc:"A shell line that applies the pending ones. It runs sealed, with DATABASE_URL."`
+	Service string   `json:"service,omitempty" doc:"The service whose folder and variables the command has. Default: the first web service."`
 	Runner  string   `json:"runner,omitempty" enum:"sql,prisma,drizzle,flyway,golang-migrate,goose,dbmate,supabase" doc:"What applies them in production. Default: told from the folder and the database."`
 	Table   string   `json:"table,omitempty" doc:"The runner's history table, where it is not the usual one."`
 	Timeout Duration `json:"timeout,omitzero" doc:"When a rehearsal that is still running is ended. Default: 15m."`
@@ -88,8 +107,12 @@ func (p *Project) checkDatabase() error {
 		return p.Errorf([]string{"masking"}, "needs a database block to apply to")
 	case d == nil:
 		return nil
-	case !d.HasProduction() && d.Seed == "" && d.Golden.Storage == "" && d.Migrations == nil:
+	case !d.HasProduction() && d.Seed == (Seed{}) && d.Golden.Storage == "" && d.Migrations == nil:
 		return p.Errorf([]string{"database"}, "needs a source, a dump, a seed, migrations, or golden.storage to pull from")
+	case d.Seed.File != "" && d.Seed.Command != "":
+		return p.Errorf([]string{"database", "seed"}, "must be a file or a command, not both")
+	case d.Migrations != nil && d.Migrations.Dir+d.Migrations.Command == "":
+		return p.Errorf([]string{"database", "migrations"}, "needs a dir or a command")
 	case !d.Source.IsZero() && d.Dump != "":
 		return p.Errorf([]string{"database", "dump"}, "cannot be given with a source")
 	case d.Source.Literal != nil && d.Source.Literal.Kind() != '"':
@@ -106,7 +129,10 @@ func (p *Project) checkDatabase() error {
 			return p.Errorf([]string{"invariants", name}, "must be a plain name, with a SELECT that returns no rows")
 		}
 	}
-	return nil
+	return cmp.Or(
+		p.checkServiceName([]string{"database", "seed", "service"}, d.Seed.Service, false),
+		p.checkServiceName([]string{"database", "migrations", "service"}, cmp.Or(d.Migrations, &Migrations{}).Service, false),
+	)
 }
 
 func (p *Project) checkPolicy() error {

@@ -24,7 +24,14 @@ type Manifest struct {
 	Database   *Database              `json:"database,omitzero" doc:"Where the masked copies of production come from."`
 	Masking    Masking                `json:"masking,omitzero" doc:"What becomes of each column. One that no rule covers is masked by a guess."`
 	Invariants schema.Ordered[string] `json:"invariants,omitzero" doc:"By name, a SELECT that must return no rows."`
-	Policy     policy.Policy          `json:"policy,omitzero" doc:"What makes a rehearsal fail."`
+
+	Services schema.Ordered[Service] `json:"services,omitzero" doc:"The application's processes, which a rehearsal runs sealed."`
+	Runtime  Runtime                 `json:"runtime,omitzero" doc:"What runs them, and for how long."`
+	Egress   Egress                  `json:"egress,omitzero" doc:"What they may reach. Default: nothing."`
+	Webhooks schema.Ordered[Webhook] `json:"webhooks,omitzero" doc:"By provider, where the application takes its events."`
+	Fidelity Fidelity                `json:"fidelity,omitzero" doc:"What must be production's own thing."`
+
+	Policy policy.Policy `json:"policy,omitzero" doc:"What makes a rehearsal fail."`
 }
 
 // A Provider is one API.
@@ -36,6 +43,7 @@ type Provider struct {
 	Auth      string         `json:"auth,omitempty" doc:"The auth provider that its endpoints are called with."`
 	AuthRules []AuthRule     `json:"auth_rules,omitempty" doc:"Exceptions, by path, method or tag. The first that fits applies."`
 	Secrets   []string       `json:"secrets,omitempty" doc:"The secret variables that requests to this provider may use."`
+	Service   string         `json:"service,omitempty" doc:"The service that answers it in the rehearsal environment."`
 	Settings  Settings       `json:"settings,omitzero" doc:"How requests reach this provider."`
 	Config    jsontext.Value `json:"config,omitzero" doc:"Options of this kind of provider."`
 	Publish   Publish        `json:"publish,omitzero" doc:"Offer its endpoints as tools of their own: true for all, or a scope."`
@@ -149,6 +157,8 @@ func (m *Manifest) fillDefaults() {
 	}
 	m.settleAuth()
 	m.Database.fillDefaults()
+	m.settleServices()
+	m.Egress.settle()
 	m.Policy.FillDefaults()
 	m.Agent.ResponseLimit = cmp.Or(m.Agent.ResponseLimit, defaultResponseLimit)
 	m.Agent.SessionIdle = cmp.Or(m.Agent.SessionIdle, Duration(defaultSessionIdle))

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -21,6 +22,8 @@ type Secret struct {
 	OfAuth bool
 	// OfDatabase marks one that only making a golden needs.
 	OfDatabase bool
+	// OfServices marks one that only starting an environment needs.
+	OfServices bool
 	Refs       []secret.Ref
 }
 
@@ -41,6 +44,15 @@ func (p *Project) Secrets() []Secret {
 	if in := (Secret{OfDatabase: true}); p.Database != nil {
 		found.add(in.below("database.source"), p.Database.Source)
 		found.add(in.below("masking.key"), p.Masking.Key)
+	}
+	in := Secret{OfServices: true}
+	for name, service := range p.Services.All() {
+		for variable, value := range service.Env.All() {
+			found.add(in.below("services", name, "env", variable), value)
+		}
+	}
+	for i, rule := range p.Egress.Rules {
+		found.add(in.below("egress", "rules", strconv.Itoa(i), "credential"), rule.Credential)
 	}
 	return found
 }

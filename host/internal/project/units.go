@@ -68,14 +68,21 @@ func (r *Redirects) UnmarshalJSON(data []byte) error {
 type gatewayFields Gateway
 
 // Schema implements schema.Describer: a gateway may be its URL alone.
-func (Gateway) Schema() *schema.Schema {
-	return &schema.Schema{AnyOf: []*schema.Schema{schema.For[gatewayFields](), {Type: "string"}}}
-}
+func (Gateway) Schema() *schema.Schema { return orString[gatewayFields]() }
 
 // UnmarshalJSON implements json.Unmarshaler.
 func (g *Gateway) UnmarshalJSON(data []byte) error {
+	return unmarshalShort(data, &g.URL, (*gatewayFields)(g))
+}
+
+// orString is the schema of a block that may be written as one string.
+func orString[Fields any]() *schema.Schema {
+	return &schema.Schema{AnyOf: []*schema.Schema{schema.For[Fields](), {Type: "string"}}}
+}
+
+func unmarshalShort[Fields any](data []byte, short *string, fields *Fields) error {
 	if data[0] == '"' {
-		return json.Unmarshal(data, &g.URL)
+		return json.Unmarshal(data, short)
 	}
-	return json.Unmarshal(data, (*gatewayFields)(g))
+	return json.Unmarshal(data, fields)
 }

@@ -160,6 +160,21 @@ func (e *Endpoint) UnmarshalBinary(data []byte) error {
 	return nil
 }
 
+// MarshalBinary encodes the catalogue for a mock.
+func (c *Catalog) MarshalBinary() ([]byte, error) {
+	return proto.Marshal(mirror.To[protocolv1.Catalog](c))
+}
+
+// UnmarshalBinary decodes what MarshalBinary wrote.
+func (c *Catalog) UnmarshalBinary(data []byte) error {
+	var message protocolv1.Catalog
+	if err := proto.Unmarshal(data, &message); err != nil {
+		return err
+	}
+	*c = *mirror.To[Catalog](&message)
+	return nil
+}
+
 // A DocumentRequest asks for a provider's source as one text.
 type DocumentRequest struct {
 	Provider   Provider

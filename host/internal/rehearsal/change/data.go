@@ -44,7 +44,7 @@ func (r *Rehearsal) findGolden(ctx context.Context, m *verdict.Measurements) (*g
 	p, d := *r.Project, *r.Project.Database
 	p.Database = &d
 	var err error
-	if d.Seed, err = r.baseSeed(ctx); err != nil {
+	if d.Seed.File, err = r.baseSeed(ctx); err != nil {
 		return nil, err
 	}
 	shelf, err := golden.Open(ctx, r.access.Under(&p, nil))
@@ -62,7 +62,7 @@ func (r *Rehearsal) findGolden(ctx context.Context, m *verdict.Measurements) (*g
 	switch {
 	case stored != nil || err != nil:
 		return shelf, err
-	case d.Seed == "" && (d.HasProduction() || d.Golden.Storage != ""):
+	case d.Seed.File == "" && (d.HasProduction() || d.Golden.Storage != ""):
 		return nil, fault.NoGolden.New("there is no golden here, none is published, and the manifest has no seed").
 			Then("A change is never checked against production itself. Publish a golden to database.golden.storage, add a database.seed, or refresh one on this machine first.")
 	}
@@ -86,13 +86,13 @@ func usable(ctx context.Context, shelf *golden.Shelf) (*golden.Golden, error) {
 
 // baseSeed returns the path of the seed as the base has it, or of the change's where the base has none.
 func (r *Rehearsal) baseSeed(ctx context.Context) (string, error) {
-	seed := r.Project.Database.Seed
+	seed := r.Project.Database.Seed.File
 	if seed == "" {
 		return "", nil
 	}
 	// The fork's goes with the fork's migrations. The tip's is for a base that has gained one since.
 	for _, revision := range []*git.Revision{r.Base.Fork, r.newest} {
-		for _, place := range slices.Concat(r.places(r.fork.database().Seed), r.places(seed)) {
+		for _, place := range slices.Concat(r.places(r.fork.database().Seed.File), r.places(seed)) {
 			if content, err := revision.Content(ctx, place); err != nil {
 				return "", err
 			} else if content != nil {

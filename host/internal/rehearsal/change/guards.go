@@ -64,7 +64,7 @@ func guardDatabase(c *Change) {
 		d.Source = w.tip.database().Source
 	}
 	d.Dump = settle(w, in("dump"), func(e *edition) string { return e.database().Dump }, replaced)
-	d.Seed = settle(w, in("seed"), func(e *edition) string { return e.database().Seed },
+	d.Seed.File = settle(w, in("seed"), func(e *edition) string { return e.database().Seed.File },
 		func(from, to string) bool { return to == "" || from == "" && w.tip.database().HasProduction() })
 	d.Golden.Storage = settle(w, in("golden", "storage"), func(e *edition) string { return e.database().Golden.Storage }, always)
 	d.Golden.MaxAge = settle(w, in("golden", "max_age"), func(e *edition) project.Duration { return e.database().Golden.MaxAge }, raised)

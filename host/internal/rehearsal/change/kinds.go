@@ -85,7 +85,7 @@ func (c *Change) namedPlaces() map[string][]string {
 	for _, p := range []*project.Project{c.Project, c.own.Project, c.fork.Project} {
 		d := orZero(p.Database)
 		add(manifestFile, p.File)
-		add("seed", d.Seed)
+		add("seed", d.Seed.File)
 		add(migrationFile, orZero(d.Migrations).Dir)
 	}
 	for _, declared := range c.own.Secrets() {

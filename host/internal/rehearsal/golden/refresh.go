@@ -23,10 +23,10 @@ func (s *Shelf) Refresh(ctx context.Context, access *workspace.Access) (Check, e
 	d := s.ws.Database
 	source, err := s.Source(ctx, access)
 	// With migrations and nothing else to go on, the golden is an empty database.
-	if (d.Seed != "" || d.Migrations != nil && d.Golden.Storage == "") && fault.NoDatabase.Is(err) {
+	if (d.Seed.File != "" || d.Migrations != nil && d.Golden.Storage == "") && fault.NoDatabase.Is(err) {
 		return func(ctx context.Context, m *verdict.Measurements) error { return s.seed(ctx, m, true) }, s.trustStorage(ctx, access)
 	}
-	if d.Seed != "" && fault.SecretMissing.Is(err) && !s.HasProduction() {
+	if d.Seed.File != "" && fault.SecretMissing.Is(err) && !s.HasProduction() {
 		return func(ctx context.Context, m *verdict.Measurements) error {
 			m.Find(policy.GoldenDiffers, "database.source", 1, "It has no value here, so the golden is made from the seed", "Pull a published golden for production's shape.")
 			return s.seed(ctx, m, false)
@@ -127,12 +127,12 @@ func (s *Shelf) copy(ctx context.Context, m *verdict.Measurements, source maskin
 func (s *Shelf) seed(ctx context.Context, m *verdict.Measurements, publish bool) error {
 	record := s.newRecord(FromSeed)
 	draft, verification, err := s.fill(ctx, m, record, "seeding", func() error {
-		if s.ws.Database.Seed == "" {
+		if s.ws.Database.Seed.File == "" {
 			return nil
 		}
 		schema, remove, errSchema := s.seedSchema(ctx)
 		defer remove()
-		_, err := engine.Database(ctx, s.Engine, database.Plugin.Seed, database.SeedRequest{Golden: s.ref(record.Version), File: s.ws.Path(s.ws.Database.Seed), Schema: schema})
+		_, err := engine.Database(ctx, s.Engine, database.Plugin.Seed, database.SeedRequest{Golden: s.ref(record.Version), File: s.ws.Path(s.ws.Database.Seed.File), Schema: schema})
 		if err != nil && errSchema != nil { // a seed with its own tables does without the base
 			return errSchema
 		}

@@ -111,7 +111,7 @@ func (s *Shelf) allowances() (all []string) {
 // recipe stands for all in the checkout that decides a golden's content.
 func (s *Shelf) recipe(from string) string {
 	if from == FromSeed {
-		sum, _ := plugin.HashFile(s.ws.Path(s.ws.Database.Seed)) // one that is gone has changed
+		sum, _ := plugin.HashFile(s.ws.Path(s.ws.Database.Seed.File)) // one that is gone has changed
 		return project.Digest(sum)
 	}
 	settings := s.Settings()
