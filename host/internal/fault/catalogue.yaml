@@ -455,6 +455,41 @@
   meaning: The manifest names no folder of migrations, or the folder is not there.
   next: "Set `database.migrations` in greenroom.yaml, as in `{dir: db/migrations}`."
 
+- id: GR-ENV-001
+  code: INVALID_ARGUMENT
+  exit: 2
+  docs: docs/environments.md
+  meaning: The manifest has no `services`, so there is no application to run.
+  next: "Add one to greenroom.yaml, as in `services: {web: {command: npm start}}`."
+
+- id: GR-ENV-002
+  code: SAFETY_UNAVAILABLE
+  exit: 3
+  docs: docs/runtime.md
+  meaning: The runtime could not seal an environment, or could not do its part in one. Nothing runs unsealed.
+  next: Call `check_prerequisites`, which says what this machine lacks.
+
+- id: GR-ENV-003
+  code: SAFETY_UNAVAILABLE
+  exit: 3
+  docs: docs/environments.md
+  meaning: This branch has no running environment, or the service that is needed is not ready in it.
+  next: Call `start_environment`.
+
+- id: GR-ENV-004
+  code: INVALID_ARGUMENT
+  exit: 2
+  docs: docs/environments.md
+  meaning: A service or an egress rule cannot be used as the manifest has it.
+  next: Correct it in greenroom.yaml.
+
+- id: GR-ENV-005
+  code: NOT_FOUND
+  exit: 2
+  docs: docs/environments.md
+  meaning: There is no service, log or environment of that name.
+  next: Use one of those that the error lists.
+
 - id: GR-PLG-001
   code: UNSUPPORTED
   exit: 3

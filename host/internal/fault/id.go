@@ -80,6 +80,12 @@ const (
 	PlanChanged    ID = "GR-DB-008"
 	NoMigrations   ID = "GR-DB-009"
 
+	NoServices     ID = "GR-ENV-001"
+	NoSeal         ID = "GR-ENV-002"
+	NotRunning     ID = "GR-ENV-003"
+	BadService     ID = "GR-ENV-004"
+	UnknownService ID = "GR-ENV-005"
+
 	PluginMissing  ID = "GR-PLG-001"
 	PluginCrashed  ID = "GR-PLG-002"
 	PluginMismatch ID = "GR-PLG-003"

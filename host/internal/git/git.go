@@ -42,6 +42,7 @@ type File struct {
 	Link bool
 
 	object string
+	mode   os.FileMode
 	size   int
 }
 
@@ -64,7 +65,8 @@ func Open(ctx context.Context, dir, name string) (*Revision, error) {
 		head, name, _ := strings.Cut(line, "\t")
 		if words := strings.Fields(head); len(words) == 4 && words[1] == "blob" {
 			size, _ := strconv.Atoi(words[3]) // of an object that is missing, which Read then reports
-			r.Files = append(r.Files, File{Path: name, Link: words[0] == "120000", object: words[2], size: size})
+			mode, _ := strconv.ParseUint(words[0], 8, 32)
+			r.Files = append(r.Files, File{Path: name, Link: words[0] == "120000", object: words[2], mode: os.FileMode(mode).Perm(), size: size})
 		}
 	}
 	return r, err
@@ -125,11 +127,11 @@ func (r *Revision) Extract(ctx context.Context, dir string, files []File) error 
 	}
 	defer root.Close()
 	for i, file := range files {
-		err := root.MkdirAll(path.Dir(file.Path), 0o700)
+		err := root.MkdirAll(path.Dir(file.Path), 0o755)
 		switch {
 		case err != nil:
 		case !file.Link:
-			err = root.WriteFile(file.Path, contents[i], 0o600)
+			err = root.WriteFile(file.Path, contents[i], file.mode)
 		case !path.IsAbs(string(contents[i])) && filepath.IsLocal(path.Join(path.Dir(file.Path), string(contents[i]))):
 			err = root.Symlink(string(contents[i]), file.Path)
 		}

@@ -1,7 +1,6 @@
 package project
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -51,8 +50,8 @@ func (p *Project) Secrets() []Secret {
 			found.add(in.below("services", name, "env", variable), value)
 		}
 	}
-	for i, rule := range p.Egress.Rules {
-		found.add(in.below("egress", "rules", strconv.Itoa(i), "credential"), rule.Credential)
+	for _, rule := range p.Egress.Rules {
+		found.add(in.below("egress", "rules", rule.Host, "credential"), rule.Credential)
 	}
 	return found
 }

@@ -3,7 +3,9 @@
 package catalog
 
 import (
+	"maps"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -84,6 +86,22 @@ func (c *Catalog) Endpoint(id string) (*protocol.Endpoint, error) {
 func (c *Catalog) Definition(name string) []byte {
 	data, _ := c.read(c.Definitions[name]) // an unreadable one reads as any value
 	return data
+}
+
+// Whole reads all of it back.
+func (c *Catalog) Whole() (*protocol.Catalog, error) {
+	whole := &protocol.Catalog{Title: c.Title, Version: c.Version, Format: c.Format, Servers: c.Servers}
+	for _, entry := range c.Entries {
+		endpoint, err := c.Endpoint(entry.ID)
+		if err != nil {
+			return nil, err
+		}
+		whole.Endpoints = append(whole.Endpoints, *endpoint)
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Definitions)) {
+		whole.Definitions = append(whole.Definitions, protocol.Definition{Name: name, Schema: c.Definition(name)})
+	}
+	return whole, nil
 }
 
 // Server returns the base URL that the source gives an endpoint, which may be nil.
