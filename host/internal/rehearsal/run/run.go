@@ -178,11 +178,20 @@ func (l *live) check(ctx context.Context, measured *verdict.Measurements) (err e
 
 // Hold waits for a queue's lock. The queue "" has none.
 func Hold(ctx context.Context, queue string) (unlock func(), err error) {
+	return wait(ctx, queue, true)
+}
+
+// Share is Hold for those that keep out only a holder, and not each other.
+func Share(ctx context.Context, queue string) (unlock func(), err error) {
+	return wait(ctx, queue, false)
+}
+
+func wait(ctx context.Context, queue string, exclusive bool) (unlock func(), err error) {
 	if queue == "" {
 		return func() {}, nil
 	}
 	err = waitFor(ctx, func() (_ bool, err error) {
-		unlock, err = store.TryLock(queue, true)
+		unlock, err = store.TryLock(queue, exclusive)
 		return unlock != nil, err
 	})
 	return unlock, err
