@@ -234,7 +234,10 @@ func TestAGoldenIsDraftedSealedBranchedAndRemoved(t *testing.T) {
 	for _, name := range []string{name, "two", "two", "never"} {
 		k.check(k.Drop(t.Context(), &database.DropRequest{Golden: k.ref, Name: name}))
 	}
-	denied(t, one.AdminURL, "SELECT 1", "invalid_catalog_name")
+	if _, err := try(t, one.AdminURL, "SELECT 1"); err == nil {
+		t.Error("a dropped branch can be reached")
+	}
+	eventually(t, "its session ends", func() bool { return open.Ping(t.Context()) != nil })
 	k.check(nil, k.remove())
 	k.check(nil, k.remove())
 	if got := k.files(); got != "" {

@@ -223,3 +223,25 @@ func TestASeedOfRowsFollowsTheMigrations(t *testing.T) {
 	k.seal()
 	expect(t, k.branch("b").URL, "SELECT n, to_regnamespace('greenroom_helper') IS NULL FROM t", "1 t")
 }
+
+func TestALastingBranchIsGivenEachMigrationOnceThoughItHasNoHistory(t *testing.T) {
+	t.Parallel()
+	k := start(t).build(users)
+	const addOne = "INSERT INTO users DEFAULT VALUES;"
+	req := k.pending(t, "CREATE TABLE users ();", addOne, "SELECT 1/0;")
+	req.Unjudged, req.Base = true, t.TempDir()
+	write := func(dir, name, text string) { must(0, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600)) }
+	write(req.Base, "1_change.sql", "CREATE TABLE users ();")
+	if seen := must(k.Migrate(t.Context(), req)); seen.Failure == nil || seen.Failure.File != "3_change.sql" || len(seen.Statements) > 0 {
+		t.Fatalf("got %+v", seen)
+	}
+	write(req.Migrations.Dir, "2_change.sql", addOne+addOne)
+	write(req.Migrations.Dir, "3_change.sql", addOne)
+	write(req.Base, "3_change.sql", addOne) // as after a merge
+	for _, want := range []int{1, 0} {
+		if seen := must(k.Migrate(t.Context(), req)); len(seen.Pending) != want || len(seen.Lints) != 1 || seen.Lints[0].File != "2_change.sql" {
+			t.Errorf("got %+v, want %d applied and one edited", seen, want)
+		}
+	}
+	expect(t, k.branch(req.Branch).URL, "SELECT count(*) FROM users", "5")
+}

@@ -70,8 +70,8 @@ func (plugin) Query(ctx context.Context, req *database.QueryRequest) (*database.
 }
 
 func (plugin) Migrate(ctx context.Context, req *database.MigrateRequest) (out *database.Rehearsal, err error) {
-	err = golden.OnBranch(ctx, req.Golden, req.Branch, func(owner, superuser pg.Login) (err error) {
-		out, err = replay.Run(ctx, replay.Target{Owner: owner, Superuser: superuser}, req)
+	err = golden.OnBranch(ctx, req.Golden, req.Branch, func(owner, superuser pg.Login, journal string) (err error) {
+		out, err = replay.Run(ctx, replay.Target{Owner: owner, Superuser: superuser, Journal: journal}, req)
 		return err
 	})
 	return explained(out, err)

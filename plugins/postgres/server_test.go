@@ -129,6 +129,21 @@ func TestAServerOutlivesItsPluginAndStopsWhenIdleOrDeleted(t *testing.T) {
 	awaitStop(t, branch)
 }
 
+func TestAServedBranchKeepsAnIdleServerRunningUntilItIsDropped(t *testing.T) {
+	t.Parallel()
+	k := start(t).build(users)
+	served := k.branchWith(database.BranchRequest{Name: "b", Serve: time.Hour}).URL
+	k.branchWith(database.BranchRequest{Name: "b", Serve: time.Nanosecond})
+	age := func() { k.check(nil, os.Chtimes(k.path("server.lock"), time.Time{}, time.Now().Add(-time.Hour))) }
+	for range 2 { // a sweep shows that the supervisor has been round, and so has looked at the time
+		k.branchWith(database.BranchRequest{Name: "brief", Lease: time.Nanosecond})
+		eventually(t, "a sweep", func() bool { age(); return len(must(filepath.Glob(k.path("branches", "*.json")))) == 1 })
+	}
+	expect(t, served, "SELECT count(*) FROM users", "3")
+	k.check(k.Drop(t.Context(), &database.DropRequest{Golden: k.ref, Name: "b"}))
+	eventually(t, "the server stops", func() bool { age(); return !lock.Held(k.path("server.lock")) })
+}
+
 func TestAGoldenRecoversFromACrash(t *testing.T) {
 	t.Parallel()
 	k := start(t).build(users + `

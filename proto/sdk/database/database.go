@@ -35,7 +35,7 @@ type Plugin interface {
 
 	// Branch returns a writable copy of a golden, making it if there is none of that name.
 	Branch(context.Context, *BranchRequest) (*Access, error)
-	// Drop deletes a branch, whoever is connected to it.
+	// Drop ends a branch, whoever is connected to it. Its files may go later.
 	Drop(context.Context, *DropRequest) (*Done, error)
 	// Query runs one untrusted statement on a branch, in a read-only transaction.
 	Query(context.Context, *QueryRequest) (*Rows, error)
@@ -176,6 +176,8 @@ type BranchRequest struct {
 	Fresh bool
 	// Hold is only remembered.
 	Hold bool
+	// Serve is how long from now it stays and its server runs, even with no call or connection, unless it is dropped.
+	Serve time.Duration
 }
 
 // A DropRequest names a branch, which may be absent.

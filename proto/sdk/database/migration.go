@@ -20,10 +20,15 @@ type MigrateRequest struct {
 	// Base is the same folder as the base revision has it, which may be empty, or "" where there is no such revision.
 	// Those of its migrations that the branch lacks are applied first, and not observed.
 	Base string
+	// Tip is the folder as the base has it now, where it has moved on since Base. It is only compared with.
+	Tip string
 	// JudgeBase makes those pending instead, if the folder has no other that is.
 	JudgeBase bool
 	// BaseOnly applies none that is pending.
 	BaseOnly bool
+	// Unjudged observes nothing, and applies none that an earlier such call has, whether or not the runner keeps a history.
+	// Its only Lints are for those that have been edited since.
+	Unjudged bool
 	// Sizes are production's, where they are known.
 	Sizes []Size
 	// Timeout is for all of it.
@@ -165,4 +170,6 @@ type Lint struct {
 	// Waived says that a comment allows it. Reason is the rest of that comment, and only for a person.
 	Waived bool
 	Reason string
+	// Rival is the file of the base's tip whose version File has too, or is before.
+	Rival string
 }

@@ -1,14 +1,17 @@
 package golden
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
+	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/greenroom-dev/greenroom/host/internal/policy"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/engine"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/verdict"
+	"github.com/greenroom-dev/greenroom/host/internal/workspace"
 	"github.com/greenroom-dev/greenroom/proto/sdk/database"
 )
 
@@ -32,6 +35,15 @@ func branchName(gitBranch string) string { return "git " + gitBranch }
 // Branch returns a git branch's database, making it if need be. It follows the newest
 // golden until someone holds it, as a person who is about to change it does.
 func (s *Shelf) Branch(ctx context.Context, gitBranch string, hold bool) (*Branch, error) {
+	return s.branch(ctx, database.BranchRequest{Name: branchName(gitBranch), Lease: lease, Hold: hold})
+}
+
+// Serve is Branch for an environment: it holds the database, and keeps its server running until a time, or until it is dropped.
+func (s *Shelf) Serve(ctx context.Context, gitBranch string, until time.Time) (*Branch, error) {
+	return s.branch(ctx, database.BranchRequest{Name: branchName(gitBranch), Lease: lease, Hold: true, Serve: time.Until(until)})
+}
+
+func (s *Shelf) branch(ctx context.Context, req database.BranchRequest) (*Branch, error) {
 	listing, err := s.List(ctx)
 	if err != nil {
 		return nil, err
@@ -40,7 +52,7 @@ func (s *Shelf) Branch(ctx context.Context, gitBranch string, hold bool) (*Branc
 	if err != nil {
 		return nil, err
 	}
-	b := &Branch{Golden: newest, Name: branchName(gitBranch), shelf: s}
+	b := &Branch{Golden: newest, Name: req.Name, shelf: s}
 	for _, g := range listing.Goldens {
 		switch i := slices.IndexFunc(g.Branches, func(other database.Branch) bool { return other.Name == b.Name }); {
 		case i < 0 || g == newest || g.Status == OtherProject:
@@ -52,7 +64,8 @@ func (s *Shelf) Branch(ctx context.Context, gitBranch string, hold bool) (*Branc
 			}
 		}
 	}
-	b.Access, err = engine.Database(ctx, s.Engine, database.Plugin.Branch, database.BranchRequest{Golden: s.ref(b.Golden.Version), Name: b.Name, Lease: lease, Hold: hold})
+	req.Golden = s.ref(b.Golden.Version)
+	b.Access, err = engine.Database(ctx, s.Engine, database.Plugin.Branch, req)
 	return b, err
 }
 
@@ -98,6 +111,25 @@ func (s *Shelf) Reset(ctx context.Context, gitBranch string) (existed bool, err 
 		}
 	}
 	return existed, err
+}
+
+// DropBranch is Reset for one who has no manifest, but a repository's state folder and a project's name, or "" for all of its projects.
+func DropBranch(ctx context.Context, host *workspace.Host, repository, project, gitBranch string) error {
+	s := &Shelf{dir: filepath.Join(repository, folder)}
+	records, _ := s.records()
+	if len(records) == 0 {
+		return nil
+	}
+	var err error
+	if s.Engine, err = engine.Find(host, host.Bundled); err != nil {
+		return err
+	}
+	for _, record := range records {
+		if project == "" || record.Project == project {
+			err = cmp.Or(err, s.drop(ctx, record.Version, branchName(gitBranch)))
+		}
+	}
+	return err
 }
 
 func (s *Shelf) drop(ctx context.Context, version, name string) error {

@@ -15,6 +15,9 @@ import (
 	"github.com/greenroom-dev/greenroom/proto/sdk/database"
 )
 
+// folder is a shelf's, in its repository's state.
+const folder = "goldens"
+
 // A Shelf is a repository's goldens, as one project sees them.
 type Shelf struct {
 	Engine *engine.Engine
@@ -31,7 +34,7 @@ func Open(ctx context.Context, access *workspace.Access) (*Shelf, error) {
 		return nil, fault.NoDatabase.New("the manifest has no database").Then(`Add one to greenroom.yaml, as in database: {source: {secret: "env:PRODUCTION_DATABASE_URL"}}.`)
 	}
 	e, err := engine.Open(ctx, access)
-	return &Shelf{Engine: e, ws: access.Workspace, dir: filepath.Join(access.State.Repository, "goldens")}, err
+	return &Shelf{Engine: e, ws: access.Workspace, dir: filepath.Join(access.State.Repository, folder)}, err
 }
 
 // Queue is the lock that whatever makes or changes a golden holds.

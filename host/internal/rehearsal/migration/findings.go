@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/greenroom-dev/greenroom/host/internal/policy"
+	"github.com/greenroom-dev/greenroom/host/internal/project"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/verdict"
 	"github.com/greenroom-dev/greenroom/host/internal/text"
 )
@@ -46,7 +47,7 @@ func word(given string) string {
 func (r *Rehearsal) measure(m *verdict.Measurements, report *Report, sizes sizes) {
 	m.Withheld = append(m.Withheld, Withheld)
 	r.summarise(m, report, sizes)
-	r.findFailure(m, report)
+	findFailure(m, report, r.Project)
 	findLocks(m, report, r.Policy)
 	findRewrites(m, report, sizes)
 	for _, index := range report.InvalidIndexes {
@@ -83,9 +84,7 @@ func (r *Rehearsal) summarise(m *verdict.Measurements, report *Report, sizes siz
 	if report.CaughtUp > 0 {
 		m.Say("The golden lacked %s of the base, applied first and not judged.", text.Count(report.CaughtUp, "migration"))
 	}
-	if n := len(report.Unreadable); n > 0 {
-		m.Gaps = append(m.Gaps, fmt.Sprintf("%s could not be rehearsed, being code that only the runner can run; the first is %s", text.Count(n, "migration"), report.Where(report.Unreadable[0], 0)))
-	}
+	findUnreadable(m, report)
 }
 
 // remedies are for the conditions that real rows, or a runner's transaction, bring about.
@@ -99,7 +98,7 @@ var remedies = map[string]string{
 	"invalid_text_representation": "A value cannot be converted. Masking changes text, so check that a masking rule keeps this column's form.",
 }
 
-func (r *Rehearsal) findFailure(m *verdict.Measurements, report *Report) {
+func findFailure(m *verdict.Measurements, report *Report, p *project.Project) {
 	failure := report.Failure
 	if failure == nil {
 		return
@@ -110,7 +109,7 @@ func (r *Rehearsal) findFailure(m *verdict.Measurements, report *Report) {
 	}
 	switch {
 	case failure.TimedOut:
-		m.Gaps = append(m.Gaps, fmt.Sprintf("the statement at %s was still running after %s, the limit in database.migrations.timeout, and was ended", where, r.Project.Database.Migrations.Timeout))
+		m.Gaps = append(m.Gaps, fmt.Sprintf("the statement at %s was still running after %s, the limit in database.migrations.timeout, and was ended", where, p.Database.Migrations.Timeout))
 	case failure.NeedsServer:
 		m.Gaps = append(m.Gaps, fmt.Sprintf("the statement at %s needs an extension, a schema, a role or a right that the rehearsal's server lacks: %s. Nothing after it was tried. %s", where, cause, AskForMessage))
 	case failure.InBase:
@@ -152,6 +151,9 @@ func findLints(m *verdict.Measurements, report *Report, p policy.Policy) {
 			continue
 		case p.Level(finding.Rule) == policy.Off: // so there is nothing to waive
 			continue
+		case found.Rival != "":
+			finding.Title = "Its version is not later than that of " + report.Where(found.Rival, 0) + ", which the base has gained"
+			finding.Fix = "Merge the base, and give this a version later than every other."
 		case found.Waived:
 			finding = verdict.Finding{Rule: policy.LintWaived, Title: "A comment waives " + found.Rule, Fix: "Whoever reviews the change should agree with it."}
 		}

@@ -48,6 +48,11 @@ type Report struct {
 	Estimates []Estimate
 }
 
+func newReport(p *project.Project, seen *database.Rehearsal) *Report {
+	dir, _ := filepath.Rel(p.Dir, p.Path(p.Database.Migrations.Dir)) // both are absolute
+	return &Report{Rehearsal: seen, Dir: filepath.ToSlash(dir)}
+}
+
 // Queue is the lock that a run which measures time holds, so that no other on the machine disturbs it.
 func Queue(home string) string { return filepath.Join(home, "measuring.lock") }
 
@@ -64,6 +69,16 @@ func (r *Rehearsal) Check(ctx context.Context, m *verdict.Measurements) error {
 		}
 		defer os.RemoveAll(req.Base)
 	}
+	if r.Base != nil && r.Base.Tip != r.Base.Fork.Commit {
+		tip, err := git.Open(ctx, r.Project.Dir, r.Base.Tip)
+		if err == nil {
+			req.Tip, err = golden.FolderAt(ctx, tip, migrations.Dir)
+		}
+		if err != nil {
+			return err
+		}
+		defer os.RemoveAll(req.Tip)
+	}
 	sdk.Report(ctx, sdk.Progress{Phase: "branching"})
 	branch, err := r.Shelf.Throwaway(ctx)
 	if err != nil {
@@ -78,13 +93,10 @@ func (r *Rehearsal) Check(ctx context.Context, m *verdict.Measurements) error {
 		return err
 	}
 	sizes.divide(seen.Partitions)
-	dir, _ := filepath.Rel(r.Project.Dir, migrations.Dir) // both are absolute
-	report := &Report{Rehearsal: seen, Dir: filepath.ToSlash(dir), Estimates: sizes.estimate(seen)}
+	report := newReport(r.Project, seen)
+	report.Estimates = sizes.estimate(seen)
 	r.NonePending = len(seen.Pending) == 0
 	r.measure(m, report, sizes)
-	if err := r.findClashes(ctx, m, report, migrations.Dir); err != nil {
-		return err
-	}
 	if r.Reveal != nil {
 		r.Reveal(report)
 	}

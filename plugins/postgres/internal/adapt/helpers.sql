@@ -1,4 +1,5 @@
 -- All that a script may ask of a superuser. They run in the script's own session, and so in its transaction.
+DROP SCHEMA IF EXISTS greenroom_helper CASCADE; -- which a kill may have left
 CREATE SCHEMA greenroom_helper;
 GRANT USAGE ON SCHEMA greenroom_helper TO PUBLIC;
 

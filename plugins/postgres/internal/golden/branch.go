@@ -31,7 +31,7 @@ func (k *Keeper) Branch(ctx context.Context, req *database.BranchRequest) (*data
 	if err != nil {
 		return nil, err
 	}
-	lease := req.Lease
+	lease := max(req.Lease, req.Serve)
 	if b == nil {
 		lease = cmp.Or(lease, defaultLease)
 		b = &branch{Name: req.Name, Created: time.Now()}
@@ -40,6 +40,9 @@ func (k *Keeper) Branch(ctx context.Context, req *database.BranchRequest) (*data
 		}
 	}
 	b.Held = b.Held || req.Hold
+	if until := time.Now().Add(req.Serve); req.Serve > 0 && until.After(b.Served) {
+		b.Served = until
+	}
 	if req.Throwaway {
 		if err := k.hold(ctx, v.path(branchesDir, string(b.Copy)+"."+k.id)); err != nil {
 			return nil, err
@@ -53,8 +56,8 @@ func (k *Keeper) Branch(ctx context.Context, req *database.BranchRequest) (*data
 	return &database.Access{URL: v.login(b.Copy.owner(), b.Copy.branch()).URL(), AdminURL: v.login(adminRole, b.Copy.branch()).URL(), Bin: v.Bin}, nil
 }
 
-// OnBranch keeps the server of a branch running while use does.
-func OnBranch(ctx context.Context, ref database.Ref, name string, use func(owner, superuser pg.Login) error) error {
+// OnBranch keeps the server of a branch running while use does. The journal is a file, absent at first, that goes with the branch.
+func OnBranch(ctx context.Context, ref database.Ref, name string, use func(owner, superuser pg.Login, journal string) error) error {
 	v, err := enter(ctx, ref)
 	if err != nil {
 		return err
@@ -64,7 +67,7 @@ func OnBranch(ctx context.Context, ref database.Ref, name string, use func(owner
 	if err != nil {
 		return err
 	}
-	return use(v.login(b.Copy.owner(), b.Copy.branch()), v.login(adminRole, b.Copy.branch()))
+	return use(v.login(b.Copy.owner(), b.Copy.branch()), v.login(adminRole, b.Copy.branch()), v.path(branchesDir, string(b.Copy)+".journal"))
 }
 
 func (v *visit) serveBranch(ctx context.Context, name string) (*branch, error) {
@@ -156,7 +159,7 @@ func (k *Keeper) hold(ctx context.Context, path string) error {
 	return err
 }
 
-// Drop deletes a branch.
+// Drop ends a branch. The next sweep deletes its files, so that no caller waits for that.
 func Drop(ctx context.Context, ref database.Ref, name string) error {
 	v, err := enter(ctx, ref)
 	if errors.Is(err, errNoGolden) {
@@ -175,8 +178,8 @@ func Drop(ctx context.Context, ref database.Ref, name string) error {
 	if b == nil {
 		return nil
 	}
-	if err := v.forget(b); err != nil || b.Expires.IsZero() { // the next sweep deletes a throwaway, so that no verdict waits for that
+	if err := v.forget(b); err != nil {
 		return err
 	}
-	return b.Copy.drop(ctx, v.conn)
+	return b.Copy.shut(ctx, v.conn)
 }

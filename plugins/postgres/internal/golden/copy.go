@@ -87,6 +87,16 @@ func (c *cluster) makeCopy(ctx context.Context, control *pgx.Conn) (copyID, erro
 	return id, err
 }
 
+// shut ends a branch's sessions, and lets no other begin.
+func (id copyID) shut(ctx context.Context, control *pgx.Conn) error {
+	evict := "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '" + id.branch() + "'"
+	// The first eviction is of any session that has the database's own row locked.
+	if err := pg.Exec(ctx, control, evict, admit(id.branch(), false)); err != nil && pg.Condition(err) != "invalid_catalog_name" {
+		return err
+	}
+	return pg.Exec(ctx, control, evict)
+}
+
 // drop deletes a copy that is not the spare.
 func (id copyID) drop(ctx context.Context, control *pgx.Conn) error {
 	for _, step := range []string{

@@ -12,13 +12,15 @@ import (
 )
 
 // A branch is the record of one: a file, so that it can be read while no server runs.
-// Beside it is a locked file for each process that has it as a throwaway.
+// Beside it is a locked file for each process that has it as a throwaway, and its journal.
 type branch struct {
 	Name    string    `json:"name"`
 	Copy    copyID    `json:"copy"`
 	Created time.Time `json:"created"`
 	Expires time.Time `json:"expires,omitzero"`
 	Held    bool      `json:"held,omitzero"`
+	// Served is the time until which its server must not stop for being idle.
+	Served time.Time `json:"served,omitzero"`
 }
 
 func digest(name string) string {
@@ -66,6 +68,8 @@ func (c *cluster) liveBranches() []*branch {
 func (c *cluster) live(b *branch) bool {
 	return b != nil && (time.Now().Before(b.Expires) || c.inUse(b))
 }
+
+func (b *branch) served() bool { return time.Now().Before(b.Served) }
 
 // inUse reports whether a live process has the branch as a throwaway.
 func (c *cluster) inUse(b *branch) bool { return slices.ContainsFunc(c.holdFiles(b), lock.Held) }

@@ -62,7 +62,7 @@ func (c *cluster) touch() {
 
 func (c *cluster) idle() bool {
 	info, err := os.Stat(c.path(serverLock))
-	return err == nil && time.Since(info.ModTime()) > idleAfter
+	return err == nil && time.Since(info.ModTime()) > idleAfter && !slices.ContainsFunc(c.branches(), (*branch).served)
 }
 
 func (t *tender) round(ctx context.Context) (err error) {

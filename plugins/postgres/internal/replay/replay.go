@@ -24,20 +24,30 @@ const defaultTimeout = 15 * time.Minute
 // A Target is one database. Its superuser only watches.
 type Target struct {
 	Owner, Superuser pg.Login
+	// Journal is the file that lists what has been applied to it unjudged.
+	Journal string
 }
 
 type replayer struct {
 	target  Target
 	adapter adapt.Adapter
+	journal *journal
 }
 
 // Run applies the base's migrations that the database lacks, and then observes the pending ones.
 func Run(ctx context.Context, target Target, req *database.MigrateRequest) (out *database.Rehearsal, err error) {
 	limited, cancel := context.WithTimeout(ctx, cmp.Or(req.Timeout, defaultTimeout))
 	defer cancel()
+	r := &replayer{target: target, journal: &journal{}}
+	if req.Unjudged {
+		if r.journal, err = openJournal(ctx, target.Journal); err != nil {
+			return nil, err
+		}
+		defer r.journal.close()
+	}
 	var plan *runner.Plan
 	err = asOwner(limited, target, func(conn *pgx.Conn) (err error) {
-		plan, err = runner.Read(limited, conn, req)
+		plan, err = runner.Read(limited, conn, r.journal.had, req)
 		return err
 	})
 	if err != nil {
@@ -46,16 +56,19 @@ func Run(ctx context.Context, target Target, req *database.MigrateRequest) (out 
 	if req.BaseOnly {
 		plan.Pending = nil
 	}
+	if req.Unjudged {
+		plan.CatchUp, plan.Pending, plan.OutOfOrder = nil, slices.Concat(plan.CatchUp, plan.Pending), nil
+	}
 	out = describe(plan)
-	if len(plan.Pending) == 0 && !req.BaseOnly {
-		return out, nil
+	if err := r.journal.assume(plan.Assumed); err != nil || len(plan.Pending) == 0 && !req.BaseOnly {
+		return out, err
 	}
 	admin, err := target.Superuser.Connect(ctx, pg.Superuser)
 	if err != nil {
 		return nil, err
 	}
 	defer pg.Close(admin)
-	r := &replayer{target, adapt.Adapter{Superuser: admin}}
+	r.adapter.Superuser = admin
 	if err := r.adapter.Install(ctx); err != nil {
 		return nil, err
 	}
@@ -74,6 +87,15 @@ func Run(ctx context.Context, target Target, req *database.MigrateRequest) (out 
 		out.CaughtUp = len(plan.CatchUp)
 	}
 	if len(plan.Pending) == 0 {
+		return out, nil
+	}
+	if req.Unjudged {
+		applied, err := r.apply(ctx, limited, "migrating", plan.Pending, nil)
+		if err != nil {
+			return nil, err
+		}
+		out.Failure = applied.failure
+		reconsider(out, plan.Pending)
 		return out, nil
 	}
 	catalog, err := lint.Read(ctx, admin, req.Sizes)
@@ -124,6 +146,11 @@ func describe(plan *runner.Plan) *database.Rehearsal {
 	}
 	for _, file := range plan.OutOfOrder {
 		out.Lints = append(out.Lints, database.Lint{Rule: "migration_out_of_order", File: file})
+	}
+	for _, file := range slices.Sorted(maps.Keys(plan.Rivals)) {
+		if !slices.Contains(plan.OutOfOrder, file) {
+			out.Lints = append(out.Lints, database.Lint{Rule: "migration_out_of_order", File: file, Rival: plan.Rivals[file]})
+		}
 	}
 	return out
 }

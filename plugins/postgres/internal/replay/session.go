@@ -41,7 +41,7 @@ func (r *replayer) apply(ctx, limited context.Context, phase string, migrations 
 	defer pg.Close(conn)
 	s := &session{observer: observer{admin: r.adapter.Superuser, wire: wire{conn.PgConn()}, relations: relations, ledger: newLedger()}, adapter: r.adapter}
 	defer s.end(ctx)
-	p := &pass{}
+	p, committed := &pass{}, 0
 	for done, migration := range migrations {
 		sdk.Report(ctx, sdk.Progress{Phase: phase, Done: int64(done), Total: int64(len(migrations))})
 		for _, step := range migration.Steps {
@@ -62,6 +62,12 @@ func (r *replayer) apply(ctx, limited context.Context, phase string, migrations 
 				}
 				record.Outcome = database.Failed
 			}
+		}
+		if p.failure == nil && !s.inBlock {
+			if err := r.journal.add(migrations[committed : done+1]); err != nil {
+				return nil, err
+			}
+			committed = done + 1
 		}
 	}
 	p.locks = s.ledger.all()

@@ -15,6 +15,10 @@ type Plan struct {
 	Edited []string
 	// OutOfOrder are the new files that the runner would pass over or refuse, as a later one has been applied.
 	OutOfOrder []string
+	// Rivals has, for each new file that will be so once production has the base's tip, the file there that is why.
+	Rivals map[string]string
+	// Assumed are the base's files, where nothing says what the database has and it is taken to have those.
+	Assumed []string
 }
 
 // A Migration is one file.

@@ -11,8 +11,8 @@ import (
 	"github.com/greenroom-dev/greenroom/proto/sdk/database"
 )
 
-// Read returns what the runner of a folder would do to a database, which it only reads.
-func Read(ctx context.Context, conn *pgx.Conn, req *database.MigrateRequest) (*Plan, error) {
+// Read returns what the runner of a folder would do to a database, which it only reads. The journal may be nil.
+func Read(ctx context.Context, conn *pgx.Conn, had Journal, req *database.MigrateRequest) (*Plan, error) {
 	work, err := openFolder(req.Migrations.Dir)
 	if err != nil {
 		return nil, err
@@ -33,7 +33,7 @@ func Read(ctx context.Context, conn *pgx.Conn, req *database.MigrateRequest) (*P
 	if err != nil {
 		return nil, err
 	}
-	s := &survey{runner: r, db: db, hasBase: base != nil}
+	s := &survey{runner: r, db: db, hasBase: base != nil, had: had}
 	var ignored []string
 	s.work, ignored = r.list(work)
 	if base != nil {
@@ -46,7 +46,11 @@ func Read(ctx context.Context, conn *pgx.Conn, req *database.MigrateRequest) (*P
 		return nil, err
 	}
 	s.chooseBaseline()
-	return s.plan(req.JudgeBase)
+	plan, err := s.plan(req.JudgeBase)
+	if err == nil && req.Tip != "" {
+		plan.Rivals, err = s.rivals(req.Tip)
+	}
+	return plan, err
 }
 
 // consult finds what the database has applied, or is taken to have.

@@ -78,7 +78,7 @@ func (s *site) write(f files) string {
 }
 
 func (s *site) readDir(dir, base string) (*Plan, error) {
-	return Read(s.t.Context(), s.conn, &database.MigrateRequest{
+	return Read(s.t.Context(), s.conn, nil, &database.MigrateRequest{
 		Migrations: database.Migrations{Dir: dir, Runner: s.runner, Table: s.table}, Base: base, JudgeBase: s.judgeBase,
 	})
 }

@@ -12,6 +12,7 @@ type survey struct {
 	hasBase    bool
 	// history is nil where the database has none, and is taken to have all of the base.
 	history *history
+	had     Journal
 }
 
 func byID(entries []*entry) map[string]*entry {
@@ -25,7 +26,7 @@ func byID(entries []*entry) map[string]*entry {
 func (s *survey) plan(judgeBase bool) (*Plan, error) {
 	plan := &Plan{Runner: s.runner.name, OutOfOrder: s.outOfOrder()}
 	if h := s.history; h == nil {
-		plan.Applied = len(s.base)
+		plan.Applied, plan.Assumed = len(s.base), s.assumed()
 	} else if !h.absent {
 		plan.History, plan.Applied = h.String(), len(h.applied)
 		for _, e := range s.work {
@@ -101,12 +102,12 @@ func (s *survey) divide(outOfOrder []string, judgeBase bool) (catchUp, pending [
 		if err != nil {
 			return nil, nil, err
 		}
-		if !lacks && !slices.Contains(outOfOrder, e.file) {
+		if !lacks && !slices.Contains(outOfOrder, e.file) || s.had.has(e) {
 			current[e.id] = true
 			continue
 		}
 		lacking = append(lacking, e)
-		isNew := base[e.id] == nil
+		isNew := base[e.id] == nil || s.history == nil && len(s.had) > 0 && !e.repeatable // the base may have moved on since the journal began
 		if !isNew && e.repeatable {
 			if isNew, err = differ(e, base[e.id]); err != nil {
 				return nil, nil, err
@@ -127,7 +128,7 @@ func (s *survey) divide(outOfOrder []string, judgeBase bool) (catchUp, pending [
 		if err != nil {
 			return nil, nil, inBase(err)
 		}
-		if lacks && !current[e.id] {
+		if lacks && !current[e.id] && !s.had.has(e) {
 			catchUp = append(catchUp, e)
 		}
 	}
@@ -135,6 +136,9 @@ func (s *survey) divide(outOfOrder []string, judgeBase bool) (catchUp, pending [
 }
 
 func (s *survey) edited() (files []string, err error) {
+	if s.had != nil {
+		return s.had.edited(s.work), nil
+	}
 	work, base := byID(s.work), byID(s.base)
 	for _, e := range s.work {
 		if e.repeatable {

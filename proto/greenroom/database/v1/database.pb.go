@@ -896,6 +896,7 @@ type BranchRequest struct {
 	Throwaway     bool                   `protobuf:"varint,4,opt,name=throwaway,proto3" json:"throwaway,omitempty"`
 	Fresh         bool                   `protobuf:"varint,5,opt,name=fresh,proto3" json:"fresh,omitempty"`
 	Hold          bool                   `protobuf:"varint,6,opt,name=hold,proto3" json:"hold,omitempty"`
+	Serve         *durationpb.Duration   `protobuf:"bytes,7,opt,name=serve,proto3" json:"serve,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -970,6 +971,13 @@ func (x *BranchRequest) GetHold() bool {
 		return x.Hold
 	}
 	return false
+}
+
+func (x *BranchRequest) GetServe() *durationpb.Duration {
+	if x != nil {
+		return x.Serve
+	}
+	return nil
 }
 
 type DropRequest struct {
@@ -1298,6 +1306,8 @@ type MigrateRequest struct {
 	BaseOnly      bool                   `protobuf:"varint,6,opt,name=base_only,json=baseOnly,proto3" json:"base_only,omitempty"`
 	Sizes         []*Size                `protobuf:"bytes,7,rep,name=sizes,proto3" json:"sizes,omitempty"`
 	Timeout       *durationpb.Duration   `protobuf:"bytes,8,opt,name=timeout,proto3" json:"timeout,omitempty"`
+	Tip           string                 `protobuf:"bytes,9,opt,name=tip,proto3" json:"tip,omitempty"`
+	Unjudged      bool                   `protobuf:"varint,10,opt,name=unjudged,proto3" json:"unjudged,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1386,6 +1396,20 @@ func (x *MigrateRequest) GetTimeout() *durationpb.Duration {
 		return x.Timeout
 	}
 	return nil
+}
+
+func (x *MigrateRequest) GetTip() string {
+	if x != nil {
+		return x.Tip
+	}
+	return ""
+}
+
+func (x *MigrateRequest) GetUnjudged() bool {
+	if x != nil {
+		return x.Unjudged
+	}
+	return false
 }
 
 type Size struct {
@@ -2033,6 +2057,7 @@ type Lint struct {
 	Object        string                 `protobuf:"bytes,5,opt,name=object,proto3" json:"object,omitempty"`
 	Waived        bool                   `protobuf:"varint,6,opt,name=waived,proto3" json:"waived,omitempty"`
 	Reason        string                 `protobuf:"bytes,7,opt,name=reason,proto3" json:"reason,omitempty"`
+	Rival         string                 `protobuf:"bytes,8,opt,name=rival,proto3" json:"rival,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2112,6 +2137,13 @@ func (x *Lint) GetWaived() bool {
 func (x *Lint) GetReason() string {
 	if x != nil {
 		return x.Reason
+	}
+	return ""
+}
+
+func (x *Lint) GetRival() string {
+	if x != nil {
+		return x.Rival
 	}
 	return ""
 }
@@ -3205,14 +3237,15 @@ const file_greenroom_database_v1_database_proto_rawDesc = "" +
 	"\n" +
 	"free_bytes\x18\x02 \x01(\x03R\tfreeBytes\"C\n" +
 	"\rRemoveRequest\x122\n" +
-	"\x06golden\x18\x01 \x01(\v2\x1a.greenroom.database.v1.RefR\x06golden\"\xd0\x01\n" +
+	"\x06golden\x18\x01 \x01(\v2\x1a.greenroom.database.v1.RefR\x06golden\"\x81\x02\n" +
 	"\rBranchRequest\x122\n" +
 	"\x06golden\x18\x01 \x01(\v2\x1a.greenroom.database.v1.RefR\x06golden\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12/\n" +
 	"\x05lease\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\x05lease\x12\x1c\n" +
 	"\tthrowaway\x18\x04 \x01(\bR\tthrowaway\x12\x14\n" +
 	"\x05fresh\x18\x05 \x01(\bR\x05fresh\x12\x12\n" +
-	"\x04hold\x18\x06 \x01(\bR\x04hold\"U\n" +
+	"\x04hold\x18\x06 \x01(\bR\x04hold\x12/\n" +
+	"\x05serve\x18\a \x01(\v2\x19.google.protobuf.DurationR\x05serve\"U\n" +
 	"\vDropRequest\x122\n" +
 	"\x06golden\x18\x01 \x01(\v2\x1a.greenroom.database.v1.RefR\x06golden\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\"\xb5\x01\n" +
@@ -3235,7 +3268,7 @@ const file_greenroom_database_v1_database_proto_rawDesc = "" +
 	"Migrations\x12\x10\n" +
 	"\x03dir\x18\x01 \x01(\tR\x03dir\x12\x16\n" +
 	"\x06runner\x18\x02 \x01(\tR\x06runner\x12\x14\n" +
-	"\x05table\x18\x03 \x01(\tR\x05table\"\xd7\x02\n" +
+	"\x05table\x18\x03 \x01(\tR\x05table\"\x85\x03\n" +
 	"\x0eMigrateRequest\x122\n" +
 	"\x06golden\x18\x01 \x01(\v2\x1a.greenroom.database.v1.RefR\x06golden\x12\x16\n" +
 	"\x06branch\x18\x02 \x01(\tR\x06branch\x12A\n" +
@@ -3247,7 +3280,10 @@ const file_greenroom_database_v1_database_proto_rawDesc = "" +
 	"judge_base\x18\x05 \x01(\bR\tjudgeBase\x12\x1b\n" +
 	"\tbase_only\x18\x06 \x01(\bR\bbaseOnly\x121\n" +
 	"\x05sizes\x18\a \x03(\v2\x1b.greenroom.database.v1.SizeR\x05sizes\x123\n" +
-	"\atimeout\x18\b \x01(\v2\x19.google.protobuf.DurationR\atimeout\"0\n" +
+	"\atimeout\x18\b \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12\x10\n" +
+	"\x03tip\x18\t \x01(\tR\x03tip\x12\x1a\n" +
+	"\bunjudged\x18\n" +
+	" \x01(\bR\bunjudged\"0\n" +
 	"\x04Size\x12\x14\n" +
 	"\x05table\x18\x01 \x01(\tR\x05table\x12\x12\n" +
 	"\x04rows\x18\x02 \x01(\x03R\x04rows\"\xfb\x03\n" +
@@ -3309,7 +3345,7 @@ const file_greenroom_database_v1_database_proto_rawDesc = "" +
 	"\x04code\x18\x06 \x01(\tR\x04code\x12\x1c\n" +
 	"\tcondition\x18\a \x01(\tR\tcondition\x12\x16\n" +
 	"\x06object\x18\b \x01(\tR\x06object\x12\x18\n" +
-	"\amessage\x18\t \x01(\tR\amessage\"\xa0\x01\n" +
+	"\amessage\x18\t \x01(\tR\amessage\"\xb6\x01\n" +
 	"\x04Lint\x12\x12\n" +
 	"\x04rule\x18\x01 \x01(\tR\x04rule\x12\x12\n" +
 	"\x04file\x18\x02 \x01(\tR\x04file\x12\x12\n" +
@@ -3317,7 +3353,8 @@ const file_greenroom_database_v1_database_proto_rawDesc = "" +
 	"\x05table\x18\x04 \x01(\tR\x05table\x12\x16\n" +
 	"\x06object\x18\x05 \x01(\tR\x06object\x12\x16\n" +
 	"\x06waived\x18\x06 \x01(\bR\x06waived\x12\x16\n" +
-	"\x06reason\x18\a \x01(\tR\x06reason\"5\n" +
+	"\x06reason\x18\a \x01(\tR\x06reason\x12\x14\n" +
+	"\x05rival\x18\b \x01(\tR\x05rival\"5\n" +
 	"\aStorage\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x12\x18\n" +
 	"\aproject\x18\x02 \x01(\tR\aproject\"\x96\x01\n" +
@@ -3476,91 +3513,92 @@ var file_greenroom_database_v1_database_proto_depIdxs = []int32{
 	5,  // 10: greenroom.database.v1.RemoveRequest.golden:type_name -> greenroom.database.v1.Ref
 	5,  // 11: greenroom.database.v1.BranchRequest.golden:type_name -> greenroom.database.v1.Ref
 	52, // 12: greenroom.database.v1.BranchRequest.lease:type_name -> google.protobuf.Duration
-	5,  // 13: greenroom.database.v1.DropRequest.golden:type_name -> greenroom.database.v1.Ref
-	5,  // 14: greenroom.database.v1.QueryRequest.golden:type_name -> greenroom.database.v1.Ref
-	52, // 15: greenroom.database.v1.QueryRequest.timeout:type_name -> google.protobuf.Duration
-	20, // 16: greenroom.database.v1.Rows.rows:type_name -> greenroom.database.v1.Row
-	5,  // 17: greenroom.database.v1.MigrateRequest.golden:type_name -> greenroom.database.v1.Ref
-	21, // 18: greenroom.database.v1.MigrateRequest.migrations:type_name -> greenroom.database.v1.Migrations
-	23, // 19: greenroom.database.v1.MigrateRequest.sizes:type_name -> greenroom.database.v1.Size
-	52, // 20: greenroom.database.v1.MigrateRequest.timeout:type_name -> google.protobuf.Duration
-	26, // 21: greenroom.database.v1.Rehearsal.statements:type_name -> greenroom.database.v1.Statement
-	28, // 22: greenroom.database.v1.Rehearsal.locks:type_name -> greenroom.database.v1.Lock
-	29, // 23: greenroom.database.v1.Rehearsal.failure:type_name -> greenroom.database.v1.Failure
-	30, // 24: greenroom.database.v1.Rehearsal.lints:type_name -> greenroom.database.v1.Lint
-	25, // 25: greenroom.database.v1.Rehearsal.partitions:type_name -> greenroom.database.v1.Partition
-	52, // 26: greenroom.database.v1.Statement.start:type_name -> google.protobuf.Duration
-	52, // 27: greenroom.database.v1.Statement.took:type_name -> google.protobuf.Duration
-	27, // 28: greenroom.database.v1.Statement.work:type_name -> greenroom.database.v1.Work
-	52, // 29: greenroom.database.v1.Lock.start:type_name -> google.protobuf.Duration
-	52, // 30: greenroom.database.v1.Lock.held:type_name -> google.protobuf.Duration
-	5,  // 31: greenroom.database.v1.PublishRequest.golden:type_name -> greenroom.database.v1.Ref
-	31, // 32: greenroom.database.v1.PublishRequest.storage:type_name -> greenroom.database.v1.Storage
-	31, // 33: greenroom.database.v1.PublishedRequest.storage:type_name -> greenroom.database.v1.Storage
-	35, // 34: greenroom.database.v1.Editions.editions:type_name -> greenroom.database.v1.Edition
-	5,  // 35: greenroom.database.v1.FetchRequest.golden:type_name -> greenroom.database.v1.Ref
-	31, // 36: greenroom.database.v1.FetchRequest.storage:type_name -> greenroom.database.v1.Storage
-	53, // 37: greenroom.database.v1.EnginesResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	2,  // 38: greenroom.database.v1.EnginesResponse.result:type_name -> greenroom.database.v1.Engines
-	53, // 39: greenroom.database.v1.InstallResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	2,  // 40: greenroom.database.v1.InstallResponse.result:type_name -> greenroom.database.v1.Engines
-	53, // 41: greenroom.database.v1.DraftResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	8,  // 42: greenroom.database.v1.DraftResponse.result:type_name -> greenroom.database.v1.Access
-	53, // 43: greenroom.database.v1.SeedResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	0,  // 44: greenroom.database.v1.SeedResponse.result:type_name -> greenroom.database.v1.Done
-	53, // 45: greenroom.database.v1.SealResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	11, // 46: greenroom.database.v1.SealResponse.result:type_name -> greenroom.database.v1.Golden
-	53, // 47: greenroom.database.v1.ListResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	14, // 48: greenroom.database.v1.ListResponse.result:type_name -> greenroom.database.v1.Shelf
-	53, // 49: greenroom.database.v1.RemoveResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	0,  // 50: greenroom.database.v1.RemoveResponse.result:type_name -> greenroom.database.v1.Done
-	53, // 51: greenroom.database.v1.BranchResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	8,  // 52: greenroom.database.v1.BranchResponse.result:type_name -> greenroom.database.v1.Access
-	53, // 53: greenroom.database.v1.DropResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	0,  // 54: greenroom.database.v1.DropResponse.result:type_name -> greenroom.database.v1.Done
-	53, // 55: greenroom.database.v1.QueryResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	19, // 56: greenroom.database.v1.QueryResponse.result:type_name -> greenroom.database.v1.Rows
-	53, // 57: greenroom.database.v1.MigrateResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	24, // 58: greenroom.database.v1.MigrateResponse.result:type_name -> greenroom.database.v1.Rehearsal
-	53, // 59: greenroom.database.v1.PublishResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	0,  // 60: greenroom.database.v1.PublishResponse.result:type_name -> greenroom.database.v1.Done
-	53, // 61: greenroom.database.v1.PublishedResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	34, // 62: greenroom.database.v1.PublishedResponse.result:type_name -> greenroom.database.v1.Editions
-	53, // 63: greenroom.database.v1.FetchResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	0,  // 64: greenroom.database.v1.FetchResponse.result:type_name -> greenroom.database.v1.Done
-	1,  // 65: greenroom.database.v1.DatabaseService.Engines:input_type -> greenroom.database.v1.EnginesRequest
-	4,  // 66: greenroom.database.v1.DatabaseService.Install:input_type -> greenroom.database.v1.InstallRequest
-	7,  // 67: greenroom.database.v1.DatabaseService.Draft:input_type -> greenroom.database.v1.DraftRequest
-	9,  // 68: greenroom.database.v1.DatabaseService.Seed:input_type -> greenroom.database.v1.SeedRequest
-	10, // 69: greenroom.database.v1.DatabaseService.Seal:input_type -> greenroom.database.v1.SealRequest
-	13, // 70: greenroom.database.v1.DatabaseService.List:input_type -> greenroom.database.v1.ListRequest
-	15, // 71: greenroom.database.v1.DatabaseService.Remove:input_type -> greenroom.database.v1.RemoveRequest
-	16, // 72: greenroom.database.v1.DatabaseService.Branch:input_type -> greenroom.database.v1.BranchRequest
-	17, // 73: greenroom.database.v1.DatabaseService.Drop:input_type -> greenroom.database.v1.DropRequest
-	18, // 74: greenroom.database.v1.DatabaseService.Query:input_type -> greenroom.database.v1.QueryRequest
-	22, // 75: greenroom.database.v1.DatabaseService.Migrate:input_type -> greenroom.database.v1.MigrateRequest
-	32, // 76: greenroom.database.v1.DatabaseService.Publish:input_type -> greenroom.database.v1.PublishRequest
-	33, // 77: greenroom.database.v1.DatabaseService.Published:input_type -> greenroom.database.v1.PublishedRequest
-	36, // 78: greenroom.database.v1.DatabaseService.Fetch:input_type -> greenroom.database.v1.FetchRequest
-	37, // 79: greenroom.database.v1.DatabaseService.Engines:output_type -> greenroom.database.v1.EnginesResponse
-	38, // 80: greenroom.database.v1.DatabaseService.Install:output_type -> greenroom.database.v1.InstallResponse
-	39, // 81: greenroom.database.v1.DatabaseService.Draft:output_type -> greenroom.database.v1.DraftResponse
-	40, // 82: greenroom.database.v1.DatabaseService.Seed:output_type -> greenroom.database.v1.SeedResponse
-	41, // 83: greenroom.database.v1.DatabaseService.Seal:output_type -> greenroom.database.v1.SealResponse
-	42, // 84: greenroom.database.v1.DatabaseService.List:output_type -> greenroom.database.v1.ListResponse
-	43, // 85: greenroom.database.v1.DatabaseService.Remove:output_type -> greenroom.database.v1.RemoveResponse
-	44, // 86: greenroom.database.v1.DatabaseService.Branch:output_type -> greenroom.database.v1.BranchResponse
-	45, // 87: greenroom.database.v1.DatabaseService.Drop:output_type -> greenroom.database.v1.DropResponse
-	46, // 88: greenroom.database.v1.DatabaseService.Query:output_type -> greenroom.database.v1.QueryResponse
-	47, // 89: greenroom.database.v1.DatabaseService.Migrate:output_type -> greenroom.database.v1.MigrateResponse
-	48, // 90: greenroom.database.v1.DatabaseService.Publish:output_type -> greenroom.database.v1.PublishResponse
-	49, // 91: greenroom.database.v1.DatabaseService.Published:output_type -> greenroom.database.v1.PublishedResponse
-	50, // 92: greenroom.database.v1.DatabaseService.Fetch:output_type -> greenroom.database.v1.FetchResponse
-	79, // [79:93] is the sub-list for method output_type
-	65, // [65:79] is the sub-list for method input_type
-	65, // [65:65] is the sub-list for extension type_name
-	65, // [65:65] is the sub-list for extension extendee
-	0,  // [0:65] is the sub-list for field type_name
+	52, // 13: greenroom.database.v1.BranchRequest.serve:type_name -> google.protobuf.Duration
+	5,  // 14: greenroom.database.v1.DropRequest.golden:type_name -> greenroom.database.v1.Ref
+	5,  // 15: greenroom.database.v1.QueryRequest.golden:type_name -> greenroom.database.v1.Ref
+	52, // 16: greenroom.database.v1.QueryRequest.timeout:type_name -> google.protobuf.Duration
+	20, // 17: greenroom.database.v1.Rows.rows:type_name -> greenroom.database.v1.Row
+	5,  // 18: greenroom.database.v1.MigrateRequest.golden:type_name -> greenroom.database.v1.Ref
+	21, // 19: greenroom.database.v1.MigrateRequest.migrations:type_name -> greenroom.database.v1.Migrations
+	23, // 20: greenroom.database.v1.MigrateRequest.sizes:type_name -> greenroom.database.v1.Size
+	52, // 21: greenroom.database.v1.MigrateRequest.timeout:type_name -> google.protobuf.Duration
+	26, // 22: greenroom.database.v1.Rehearsal.statements:type_name -> greenroom.database.v1.Statement
+	28, // 23: greenroom.database.v1.Rehearsal.locks:type_name -> greenroom.database.v1.Lock
+	29, // 24: greenroom.database.v1.Rehearsal.failure:type_name -> greenroom.database.v1.Failure
+	30, // 25: greenroom.database.v1.Rehearsal.lints:type_name -> greenroom.database.v1.Lint
+	25, // 26: greenroom.database.v1.Rehearsal.partitions:type_name -> greenroom.database.v1.Partition
+	52, // 27: greenroom.database.v1.Statement.start:type_name -> google.protobuf.Duration
+	52, // 28: greenroom.database.v1.Statement.took:type_name -> google.protobuf.Duration
+	27, // 29: greenroom.database.v1.Statement.work:type_name -> greenroom.database.v1.Work
+	52, // 30: greenroom.database.v1.Lock.start:type_name -> google.protobuf.Duration
+	52, // 31: greenroom.database.v1.Lock.held:type_name -> google.protobuf.Duration
+	5,  // 32: greenroom.database.v1.PublishRequest.golden:type_name -> greenroom.database.v1.Ref
+	31, // 33: greenroom.database.v1.PublishRequest.storage:type_name -> greenroom.database.v1.Storage
+	31, // 34: greenroom.database.v1.PublishedRequest.storage:type_name -> greenroom.database.v1.Storage
+	35, // 35: greenroom.database.v1.Editions.editions:type_name -> greenroom.database.v1.Edition
+	5,  // 36: greenroom.database.v1.FetchRequest.golden:type_name -> greenroom.database.v1.Ref
+	31, // 37: greenroom.database.v1.FetchRequest.storage:type_name -> greenroom.database.v1.Storage
+	53, // 38: greenroom.database.v1.EnginesResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	2,  // 39: greenroom.database.v1.EnginesResponse.result:type_name -> greenroom.database.v1.Engines
+	53, // 40: greenroom.database.v1.InstallResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	2,  // 41: greenroom.database.v1.InstallResponse.result:type_name -> greenroom.database.v1.Engines
+	53, // 42: greenroom.database.v1.DraftResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	8,  // 43: greenroom.database.v1.DraftResponse.result:type_name -> greenroom.database.v1.Access
+	53, // 44: greenroom.database.v1.SeedResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	0,  // 45: greenroom.database.v1.SeedResponse.result:type_name -> greenroom.database.v1.Done
+	53, // 46: greenroom.database.v1.SealResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	11, // 47: greenroom.database.v1.SealResponse.result:type_name -> greenroom.database.v1.Golden
+	53, // 48: greenroom.database.v1.ListResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	14, // 49: greenroom.database.v1.ListResponse.result:type_name -> greenroom.database.v1.Shelf
+	53, // 50: greenroom.database.v1.RemoveResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	0,  // 51: greenroom.database.v1.RemoveResponse.result:type_name -> greenroom.database.v1.Done
+	53, // 52: greenroom.database.v1.BranchResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	8,  // 53: greenroom.database.v1.BranchResponse.result:type_name -> greenroom.database.v1.Access
+	53, // 54: greenroom.database.v1.DropResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	0,  // 55: greenroom.database.v1.DropResponse.result:type_name -> greenroom.database.v1.Done
+	53, // 56: greenroom.database.v1.QueryResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	19, // 57: greenroom.database.v1.QueryResponse.result:type_name -> greenroom.database.v1.Rows
+	53, // 58: greenroom.database.v1.MigrateResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	24, // 59: greenroom.database.v1.MigrateResponse.result:type_name -> greenroom.database.v1.Rehearsal
+	53, // 60: greenroom.database.v1.PublishResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	0,  // 61: greenroom.database.v1.PublishResponse.result:type_name -> greenroom.database.v1.Done
+	53, // 62: greenroom.database.v1.PublishedResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	34, // 63: greenroom.database.v1.PublishedResponse.result:type_name -> greenroom.database.v1.Editions
+	53, // 64: greenroom.database.v1.FetchResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	0,  // 65: greenroom.database.v1.FetchResponse.result:type_name -> greenroom.database.v1.Done
+	1,  // 66: greenroom.database.v1.DatabaseService.Engines:input_type -> greenroom.database.v1.EnginesRequest
+	4,  // 67: greenroom.database.v1.DatabaseService.Install:input_type -> greenroom.database.v1.InstallRequest
+	7,  // 68: greenroom.database.v1.DatabaseService.Draft:input_type -> greenroom.database.v1.DraftRequest
+	9,  // 69: greenroom.database.v1.DatabaseService.Seed:input_type -> greenroom.database.v1.SeedRequest
+	10, // 70: greenroom.database.v1.DatabaseService.Seal:input_type -> greenroom.database.v1.SealRequest
+	13, // 71: greenroom.database.v1.DatabaseService.List:input_type -> greenroom.database.v1.ListRequest
+	15, // 72: greenroom.database.v1.DatabaseService.Remove:input_type -> greenroom.database.v1.RemoveRequest
+	16, // 73: greenroom.database.v1.DatabaseService.Branch:input_type -> greenroom.database.v1.BranchRequest
+	17, // 74: greenroom.database.v1.DatabaseService.Drop:input_type -> greenroom.database.v1.DropRequest
+	18, // 75: greenroom.database.v1.DatabaseService.Query:input_type -> greenroom.database.v1.QueryRequest
+	22, // 76: greenroom.database.v1.DatabaseService.Migrate:input_type -> greenroom.database.v1.MigrateRequest
+	32, // 77: greenroom.database.v1.DatabaseService.Publish:input_type -> greenroom.database.v1.PublishRequest
+	33, // 78: greenroom.database.v1.DatabaseService.Published:input_type -> greenroom.database.v1.PublishedRequest
+	36, // 79: greenroom.database.v1.DatabaseService.Fetch:input_type -> greenroom.database.v1.FetchRequest
+	37, // 80: greenroom.database.v1.DatabaseService.Engines:output_type -> greenroom.database.v1.EnginesResponse
+	38, // 81: greenroom.database.v1.DatabaseService.Install:output_type -> greenroom.database.v1.InstallResponse
+	39, // 82: greenroom.database.v1.DatabaseService.Draft:output_type -> greenroom.database.v1.DraftResponse
+	40, // 83: greenroom.database.v1.DatabaseService.Seed:output_type -> greenroom.database.v1.SeedResponse
+	41, // 84: greenroom.database.v1.DatabaseService.Seal:output_type -> greenroom.database.v1.SealResponse
+	42, // 85: greenroom.database.v1.DatabaseService.List:output_type -> greenroom.database.v1.ListResponse
+	43, // 86: greenroom.database.v1.DatabaseService.Remove:output_type -> greenroom.database.v1.RemoveResponse
+	44, // 87: greenroom.database.v1.DatabaseService.Branch:output_type -> greenroom.database.v1.BranchResponse
+	45, // 88: greenroom.database.v1.DatabaseService.Drop:output_type -> greenroom.database.v1.DropResponse
+	46, // 89: greenroom.database.v1.DatabaseService.Query:output_type -> greenroom.database.v1.QueryResponse
+	47, // 90: greenroom.database.v1.DatabaseService.Migrate:output_type -> greenroom.database.v1.MigrateResponse
+	48, // 91: greenroom.database.v1.DatabaseService.Publish:output_type -> greenroom.database.v1.PublishResponse
+	49, // 92: greenroom.database.v1.DatabaseService.Published:output_type -> greenroom.database.v1.PublishedResponse
+	50, // 93: greenroom.database.v1.DatabaseService.Fetch:output_type -> greenroom.database.v1.FetchResponse
+	80, // [80:94] is the sub-list for method output_type
+	66, // [66:80] is the sub-list for method input_type
+	66, // [66:66] is the sub-list for extension type_name
+	66, // [66:66] is the sub-list for extension extendee
+	0,  // [0:66] is the sub-list for field type_name
 }
 
 func init() { file_greenroom_database_v1_database_proto_init() }
