@@ -99,6 +99,9 @@ func (c *cli) forTheShell(next string) string {
 		"`list_requests`", "`greenroom test --list`", "list_chains", "`greenroom test --list`", "Call `run_chain`", "Run `greenroom test`",
 		"Call `prepare_golden`, to refresh or to pull one", "Run `greenroom golden refresh` or `greenroom golden pull`", "Call prepare_golden", "Run `greenroom golden refresh`",
 		"`inspect_goldens`", "`greenroom golden`", "remove_old_goldens", "`greenroom golden prune`", "inspect_data_masking with verify", "`greenroom mask verify`",
+		"Call `start_environment`", "Run `greenroom up`", "`start_environment`", "`greenroom up`", "Call `check_prerequisites`", "Run `greenroom doctor`",
+		"Call `teardown_environment`", "Run `greenroom down`", "call `teardown_environment`", "run `greenroom down`", "Call `read_service_logs` with service", "See `greenroom logs` for", "Call `read_service_logs`", "Run `greenroom logs`",
+		"`inspect_egress_firewall`", "`greenroom egress`", "Call `rehearse_migration_safety`", "Run `greenroom migrations`",
 		"the argument named in `field`", "that argument", "call again", "try again",
 	).Replace(next)
 }

@@ -164,12 +164,12 @@ func removeOldGoldens(ctx context.Context, call *tool.Call, in *RemoveOldGoldens
 	size := fmt.Sprintf("%s, of %s", text.Count(out.Total, "golden"), text.Bytes(bytes))
 	if len(in.Confirm) == 0 {
 		if out.ConfirmWith, out.Summary = versions, "Nothing is past retention."; out.Total > 0 {
-			out.Summary = "This would remove " + size + ". Nothing is removed until confirm_with is passed back as confirm."
+			out.Summary = "This would remove " + size + unconfirmed
 		}
 		return out, nil
 	}
-	if !slices.Equal(slices.Sorted(slices.Values(in.Confirm)), slices.Sorted(slices.Values(versions))) {
-		return nil, fault.PlanChanged.New("confirm is not what would be removed now, which is: %s", text.List(versions)).At("confirm")
+	if err := confirms(in.Confirm, versions); err != nil {
+		return nil, err
 	}
 	for _, version := range versions {
 		if err := shelf.Remove(ctx, version); err != nil {

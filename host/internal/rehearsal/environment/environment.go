@@ -30,6 +30,8 @@ type Environment struct {
 	journal journal
 	// journalled says that Entry was read or written.
 	journalled bool
+	// existed says that the runtime had something of it to remove.
+	existed bool
 	// database is set in the process that started it.
 	database *golden.Branch
 }
@@ -39,13 +41,15 @@ func Open(ctx context.Context, access *workspace.Access, branch string) (*Enviro
 	e := named(access.Workspace, branch)
 	err := e.reread()
 	if err == nil && !e.journalled && len(access.Services) == 0 {
-		err = fault.NoServices.New("the manifest has no services")
+		err = noServices()
 	}
 	if err == nil {
 		e.Runtime, err = seal.Open(ctx, access, e.Entry.Runtime)
 	}
 	return e, err
 }
+
+func noServices() error { return fault.NoServices.New("the manifest has no services") }
 
 func named(ws *workspace.Workspace, branch string) *Environment {
 	return &Environment{
@@ -162,3 +166,11 @@ func (e *Environment) busy() bool {
 func (e *Environment) ceiling() time.Time {
 	return cmp.Or(e.State.Created, time.Now()).Add(time.Duration(e.ws.Runtime.MaxTTL))
 }
+
+// Traffic reads the gateway's log, with its last decisions.
+func (e *Environment) Traffic(ctx context.Context, tail int) (*runtime.Traffic, error) {
+	return seal.Call(ctx, e.Runtime, runtime.Plugin.Traffic, runtime.TrafficRequest{Environment: e.Ref(), Tail: tail})
+}
+
+// EgressIsBehind reports whether the manifest's rules have changed since the gateway was given them.
+func (e *Environment) EgressIsBehind() bool { return e.Egress != egressStamp(e.ws) }

@@ -1,0 +1,39 @@
+package environment
+
+import (
+	"context"
+
+	"github.com/greenroom-dev/greenroom/host/internal/git"
+	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/golden"
+	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/verdict"
+	"github.com/greenroom-dev/greenroom/host/internal/workspace"
+)
+
+// Throwaway starts an environment that belongs to no git branch, on a throwaway branch of a shelf's newest golden. shelf may be
+// nil, and so may revision, for the working tree. Whatever it returns, if not nil, must be Discarded; it also ends with this process.
+func Throwaway(ctx context.Context, access *workspace.Access, m *verdict.Measurements, shelf *golden.Shelf, revision *git.Revision) (_ *Environment, err error) {
+	s := &Start{Environment: named(access.Workspace, ""), revision: revision}
+	if err := s.ready(ctx, access); err != nil {
+		return nil, err
+	}
+	if shelf != nil {
+		if s.database, err = shelf.Throwaway(ctx); err != nil {
+			return nil, err
+		}
+	}
+	s.sealed, err = s.plan.Throwaway(ctx, s.useDatabase(m))
+	if s.ID, s.Runtime, s.State, s.Egress = s.sealed.ID, s.plan.Runtime, s.sealed.State, egressStamp(s.ws); err != nil {
+		s.Discard(ctx, m)
+		return nil, err
+	}
+	return s.Environment, s.bringUp(ctx, m)
+}
+
+// Discard removes a Throwaway.
+func (e *Environment) Discard(ctx context.Context, m *verdict.Measurements) {
+	ctx = context.WithoutCancel(ctx)
+	findLeft(m, e.unseal(ctx))
+	if e.database != nil {
+		e.database.Drop(ctx)
+	}
+}
