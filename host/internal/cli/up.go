@@ -82,7 +82,7 @@ func (c *cli) sweep(ctx context.Context) error {
 		return err
 	}
 	done, err := present(ctx, c, "remove_expired_environments", rehearsal.RemoveExpired{Confirm: plan.ConfirmWith}, func(out *rehearsal.Sweep) {
-		c.showEnvironments(out.Environments)
+		c.showRunning(out.Environments)
 		c.say("%s", strings.Join(append(out.Left, out.Summary), "\n"))
 	})
 	if err == nil && len(done.Left) > 0 {
@@ -129,7 +129,7 @@ func (c *cli) statusCommand() *cobra.Command {
 				_, err = present(ctx, c, "extend_environment_lifetime", rehearsal.Extend{Hours: extend.Hours()}, func(out *rehearsal.Extended) { c.say("%s", out.Summary) })
 			case all:
 				_, err = present(ctx, c, "inspect_environments", rehearsal.InspectEnvironments{Scope: "machine"}, func(out *rehearsal.Environments) {
-					c.showEnvironments(out.Environments)
+					c.showRunning(out.Environments)
 					c.say("%s", strings.Join(append(out.Unobserved, out.Summary), "\n"))
 				})
 			default:
@@ -159,7 +159,7 @@ func (c *cli) showServices(out *rehearsal.Described) {
 	c.table([]string{"SERVICE", "KIND", "STATUS", "URL"}, rows)
 }
 
-func (c *cli) showEnvironments(all []environment.Listed) {
+func (c *cli) showRunning(all []environment.Listed) {
 	var rows [][]string
 	for _, e := range all {
 		rows = append(rows, []string{e.ID, e.Project, e.Branch, e.State, e.ExpiresAt, e.Dir})

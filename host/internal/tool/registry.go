@@ -45,19 +45,25 @@ func (r *Registry) All() []*Tool {
 func (r *Registry) listed(ws *workspace.Workspace, tools []*Tool) []*Tool {
 	toolsets := r.toolsets
 	if toolsets == nil {
-		if toolsets = []Toolset{API}; ws != nil && ws.Database != nil {
-			toolsets = append(toolsets, Database)
-		} else if ws != nil && ws.Base != "" {
-			toolsets = append(toolsets, Change)
-		}
+		toolsets = calledFor(ws)
 	}
-	if slices.Contains(toolsets, Database) {
-		toolsets = append(slices.Clip(toolsets), Change)
-	}
-	if slices.Contains(toolsets, Database) {
+	if slices.Contains(toolsets, Database) || slices.Contains(toolsets, Services) {
 		toolsets = append(slices.Clip(toolsets), Change)
 	}
 	return slices.DeleteFunc(tools, func(tool *Tool) bool { return tool.Toolset != Always && !slices.Contains(toolsets, tool.Toolset) })
+}
+
+func calledFor(ws *workspace.Workspace) []Toolset {
+	toolsets := []Toolset{API}
+	if ws == nil {
+		return toolsets
+	}
+	for toolset, has := range map[Toolset]bool{Database: ws.Database != nil, Services: len(ws.Services) > 0, Change: ws.Base != ""} {
+		if has {
+			toolsets = append(toolsets, toolset)
+		}
+	}
+	return toolsets
 }
 
 // Tools returns every tool that is listed under a workspace, which may be nil. It asks nobody.

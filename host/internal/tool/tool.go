@@ -26,7 +26,7 @@ const (
 	API      Toolset = "api"
 	Database Toolset = "database"
 	Services Toolset = "services"
-	// Change judges a whole change, and reads runs. Database brings it along.
+	// Change judges a whole change, and reads runs. Database and Services bring it along.
 	Change Toolset = "change"
 )
 

@@ -20,6 +20,7 @@ import (
 	"github.com/greenroom-dev/greenroom/proto/sdk/database"
 	"github.com/greenroom-dev/greenroom/proto/sdk/masking"
 	"github.com/greenroom-dev/greenroom/proto/sdk/protocol"
+	"github.com/greenroom-dev/greenroom/proto/sdk/runtime"
 )
 
 // A Protocol is a provider kind, and the plugin that serves it.
@@ -179,5 +180,7 @@ func (w *Workspace) Uses(binary *plugin.Binary) bool {
 			return true
 		}
 	}
-	return w.Database != nil && slices.ContainsFunc(binary.Offers, func(offer sdk.Offer) bool { return offer.Kind == database.Kind || offer.Kind == masking.Kind })
+	return slices.ContainsFunc(binary.Offers, func(offer sdk.Offer) bool {
+		return w.Database != nil && (offer.Kind == database.Kind || offer.Kind == masking.Kind) || w.RunsCode() && offer.Kind == runtime.Kind
+	})
 }

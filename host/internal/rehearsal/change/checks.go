@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 	"slices"
@@ -18,6 +19,8 @@ type check struct {
 	lacks func(*Change) string
 	// edited reports whether two manifests differ in what it reads.
 	edited func(a, b *project.Project) bool
+	// follows names the check that must run first. Whatever selects that selects this.
+	follows string
 	// needsData says that it runs on a golden.
 	needsData bool
 	// run returns an idle where it turns out to have nothing to do.
@@ -59,6 +62,15 @@ var checks = []check{
 		lacks:  func(c *Change) string { return unless(len(c.Project.Invariants) > 0, "the manifest has no invariants") },
 		edited: func(a, b *project.Project) bool { return !slices.Equal(a.Invariants, b.Invariants) },
 	},
+	{name: environmentCheck, tool: "start_environment", needsData: true, run: (*Rehearsal).environment, lacks: lacksServices, edited: runsOtherwise},
+	afterEnvironment(check{name: "egress", tool: "inspect_egress_firewall", run: (*Rehearsal).egress}),
+	afterEnvironment(check{name: "fidelity", tool: "assess_environment_fidelity", run: (*Rehearsal).fidelity}),
+	afterEnvironment(check{name: "cleanup", tool: "teardown_environment", run: (*Rehearsal).cleanup}),
+}
+
+// checks returns those worth naming: where one is not available, those that follow it need not say so again.
+func (c *Change) checks() []check {
+	return slices.DeleteFunc(slices.Clone(checks), func(one check) bool { return one.follows != "" && one.lacks(c) != "" })
 }
 
 func unless(holds bool, why string) string {
@@ -71,7 +83,7 @@ func unless(holds bool, why string) string {
 // selects reports whether a file calls for a check.
 func (c *Change) selects(f file, one check) bool {
 	return f.is(unrecognised) || f.is(manifestFile) && one.edited(c.fork.Project, c.own.Project) ||
-		slices.ContainsFunc(f.kinds, func(k *kind) bool { return slices.Contains(k.Selects, one.name) })
+		slices.ContainsFunc(f.kinds, func(k *kind) bool { return slices.Contains(k.Selects, cmp.Or(one.follows, one.name)) })
 }
 
 func (c *Change) selected(one check) bool {

@@ -17,7 +17,7 @@ import (
 )
 
 // Each guard weighs one part of the manifest, and writes what is enforced to the Change's Project. docs/ci.md lists their keys.
-var guards = []func(*Change){guardIdentity, guardPolicy, guardInvariants, guardDatabase, guardMigrations, guardMasking, guardProviders, guardSecrets, guardPlugins}
+var guards = []func(*Change){guardIdentity, guardPolicy, guardInvariants, guardDatabase, guardMigrations, guardMasking, guardServices, guardEgress, guardProviders, guardSecrets, guardPlugins}
 
 func guardIdentity(c *Change) {
 	// Goldens go by the name, and every path by the folder.
@@ -30,10 +30,11 @@ func guardPolicy(c *Change) {
 	p, levels := &c.Project.Policy, []policy.Level{policy.Fail, policy.Warn, policy.Off}
 	p.LockFail = settle(c.weighing, key{"policy", "lock_fail"}, func(e *edition) schema.Duration { return e.Policy.LockFail }, raised)
 	p.LockWarn = min(p.LockFail, settle(c.weighing, key{"policy", "lock_warn"}, func(e *edition) schema.Duration { return e.Policy.LockWarn }, raised))
+	lowered := func(from, to policy.Level) bool { return slices.Index(levels, to) > slices.Index(levels, from) }
+	p.Cleanup = settle(c.weighing, key{"policy", "cleanup"}, func(e *edition) policy.Level { return e.Policy.Cleanup }, lowered)
 	p.Rules = nil
 	for _, rule := range policy.Settable() {
-		p.Rules = p.Rules.With(string(rule), settle(c.weighing, key{"policy", "rules", string(rule)}, func(e *edition) policy.Level { return e.Policy.Level(rule) },
-			func(from, to policy.Level) bool { return slices.Index(levels, to) > slices.Index(levels, from) }))
+		p.Rules = p.Rules.With(string(rule), settle(c.weighing, key{"policy", "rules", string(rule)}, func(e *edition) policy.Level { return e.Policy.Level(rule) }, lowered))
 	}
 }
 

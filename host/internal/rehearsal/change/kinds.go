@@ -26,6 +26,8 @@ type kind struct {
 	Names     []string `yaml:"names"`
 	Selects   []string `yaml:"selects"`
 	Unchecked string   `yaml:"unchecked"`
+	// RunsSealed says that Unchecked holds only for a project with no services.
+	RunsSealed bool `yaml:"runs_sealed"`
 }
 
 // The kinds that the code asks about.
@@ -85,6 +87,9 @@ func (c *Change) namedPlaces() map[string][]string {
 	for _, p := range []*project.Project{c.Project, c.own.Project, c.fork.Project} {
 		d := orZero(p.Database)
 		add(manifestFile, p.File)
+		for _, rule := range p.Egress.Rules {
+			add("mock", orZero(rule.Mock).OpenAPI)
+		}
 		add("seed", d.Seed.File)
 		add(migrationFile, orZero(d.Migrations).Dir)
 	}

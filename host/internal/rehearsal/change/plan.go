@@ -62,12 +62,12 @@ type File struct {
 // Plan returns the change's.
 func (c *Change) Plan(head git.Head) *Plan {
 	p := &Plan{Head: head, Base: c.Base.Name, Fork: c.Base.Fork.Commit, Total: len(c.files), EverythingSelected: c.has(unrecognised), Unchecked: c.unchecked()}
-	for _, one := range checks {
+	for _, one := range c.checks() {
 		p.Checks = append(p.Checks, c.choose(one))
 	}
 	for _, f := range c.files {
 		shown := File{Path: f.Path, Status: f.Status, From: f.From, Kind: f.kinds[0].Name}
-		for _, one := range checks {
+		for _, one := range c.checks() {
 			if c.selects(f, one) {
 				shown.Selects = append(shown.Selects, one.name)
 			}
@@ -120,7 +120,7 @@ func (c *Change) unchecked() (groups []Unchecked) {
 	for _, k := range kinds() {
 		group := Unchecked{Kind: k.Name, Why: text.Sentence(k.Unchecked)}
 		for _, f := range c.files {
-			if f.kinds[0] != k || k.Unchecked == "" {
+			if f.kinds[0] != k || k.Unchecked == "" || k.RunsSealed && lacksServices(c) == "" {
 				continue
 			}
 			if group.Total++; group.Total <= mostExamples {

@@ -23,6 +23,7 @@ type Rehearsal struct {
 	// access is under the enforced manifest, and asks nobody.
 	access *workspace.Access
 	data
+	running
 }
 
 // Ready asks for all that needs a person. It starts nothing.
@@ -43,13 +44,16 @@ func (c *Change) Ready(ctx context.Context, asking *workspace.Access) (*Rehearsa
 	return r, nil
 }
 
-// needsAcceptance reports whether the checks would use production's rows, the user's cloud credentials or a project's own plugin.
+// needsAcceptance reports whether the checks would run the checkout's code, or use production's rows, the user's cloud credentials or a project's own plugin.
 func (c *Change) needsAcceptance(ctx context.Context, access *workspace.Access) bool {
 	if len(c.own.Plugins) > 0 {
 		return true
 	}
 	if !c.Measures() {
 		return false
+	}
+	if c.Project.RunsCode() {
+		return true
 	}
 	shelf, err := golden.Open(ctx, access) // the check reports an error
 	return c.Project.Database.Golden.Storage != "" || err == nil && shelf.HasProduction()
@@ -64,7 +68,7 @@ func (c *Change) Measures() bool {
 func (r *Rehearsal) Check(ctx context.Context, m *verdict.Measurements) (stopped error) {
 	defer r.release()
 	m.Base = r.Base.Name
-	for _, one := range checks {
+	for _, one := range r.checks() {
 		part := &verdict.Measurements{}
 		err := r.attempt(ctx, one, part)
 		if why, isIdle := errors.AsType[idle](err); isIdle {

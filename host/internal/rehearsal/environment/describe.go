@@ -146,4 +146,3 @@ func (e *Environment) describeServices(d *Description, checkout *seal.Checkout) 
 	}
 	return behind
 }
-

@@ -92,3 +92,10 @@ func (e *Environment) mentionBlocked(ctx context.Context, m *verdict.Measurement
 	}
 }
 
+// Serves reports whether every service was ready when it was last seen.
+func (e *Environment) Serves() bool {
+	return e.Alive() && !slices.ContainsFunc(e.ws.Services.Names(), func(name string) bool {
+		status, _ := e.status(name)
+		return status.Phase != runtime.Ready
+	})
+}

@@ -72,7 +72,7 @@ func (s *Start) Check(ctx context.Context, m *verdict.Measurements) (err error) 
 	isNew := !s.journalled
 	defer func() {
 		if err != nil && isNew {
-			s.remove(context.WithoutCancel(ctx), m, s.database != nil)
+			s.remove(context.WithoutCancel(ctx), m, s.database != nil && s.database.IsNew)
 		}
 	}()
 	if err := s.seal(ctx, m); err != nil {
@@ -177,8 +177,12 @@ func (s *Start) migrate(ctx context.Context, m *verdict.Measurements) (bool, err
 	}
 	sdk.Report(ctx, sdk.Progress{Phase: "migrating"})
 	if declared.Command == "" {
-		if applied, err := migration.Apply(ctx, m, s.ws.Project, s.database); err != nil || !applied {
+		applied, ok, err := migration.Apply(ctx, m, s.ws.Project, s.database)
+		if !ok {
 			return false, err
+		}
+		if applied > 0 {
+			m.Say("Applied %s.", text.Count(applied, "migration"))
 		}
 	} else if exit, err := s.sealed.Run(ctx, project.MigrationsLog, declared.Command, declared.Service, time.Duration(declared.Timeout)); err != nil {
 		return false, err

@@ -56,7 +56,7 @@ func (e *Environment) remove(ctx context.Context, m *verdict.Measurements, withD
 	var dropping sync.WaitGroup
 	var errDrop error
 	if withDatabase && e.Repository != "" {
-		dropping.Go(func() { errDrop = golden.DropBranch(ctx, e.ws.Host, e.Repository, e.Branch) })
+		dropping.Go(func() { errDrop = golden.DropBranch(ctx, e.ws.Host, e.Repository, e.Project, e.Branch) })
 	}
 	left := e.unseal(ctx)
 	if dropping.Wait(); errDrop != nil {

@@ -29,11 +29,12 @@ func Throwaway(ctx context.Context, access *workspace.Access, m *verdict.Measure
 	return s.Environment, s.bringUp(ctx, m)
 }
 
-// Discard removes a Throwaway.
-func (e *Environment) Discard(ctx context.Context, m *verdict.Measurements) {
+// Discard removes a Throwaway, and reports whether nothing was left.
+func (e *Environment) Discard(ctx context.Context, m *verdict.Measurements) bool {
 	ctx = context.WithoutCancel(ctx)
-	findLeft(m, e.unseal(ctx))
-	if e.database != nil {
+	left := e.unseal(ctx)
+	if findLeft(m, left); e.database != nil {
 		e.database.Drop(ctx)
 	}
+	return len(left) == 0
 }

@@ -24,6 +24,8 @@ type Branch struct {
 
 	Golden *Golden
 	Name   string
+	// IsNew says that the call which returned it made it.
+	IsNew bool
 
 	shelf *Shelf
 	// behind says that there is a newer golden.
@@ -64,7 +66,7 @@ func (s *Shelf) branch(ctx context.Context, req database.BranchRequest) (*Branch
 			}
 		}
 	}
-	req.Golden = s.ref(b.Golden.Version)
+	req.Golden, b.IsNew = s.ref(b.Golden.Version), !slices.ContainsFunc(b.Golden.Branches, func(other database.Branch) bool { return other.Name == b.Name })
 	b.Access, err = engine.Database(ctx, s.Engine, database.Plugin.Branch, req)
 	return b, err
 }

@@ -1,0 +1,98 @@
+package change
+
+import (
+	"context"
+	"reflect"
+	"slices"
+
+	"github.com/greenroom-dev/greenroom/host/internal/project"
+	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/egress"
+	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/environment"
+	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/fidelity"
+	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/golden"
+	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/verdict"
+)
+
+const environmentCheck = "environment"
+
+// running is the application that the last checks share.
+type running struct {
+	env *environment.Environment
+	// serves says that every service came up.
+	serves bool
+}
+
+func lacksServices(c *Change) string {
+	return unless(len(c.Project.Services) > 0, "the manifest has no services")
+}
+
+func runsOtherwise(a, b *project.Project) bool {
+	parts := func(p *project.Project) project.Manifest {
+		return project.Manifest{
+			Providers: p.Providers, Environments: p.Environments, Auth: p.Auth,
+			Services: p.Services, Runtime: p.Runtime, Egress: p.Egress, Webhooks: p.Webhooks, Fidelity: p.Fidelity,
+		}
+	}
+	return !reflect.DeepEqual(parts(a), parts(b))
+}
+
+func (r *Rehearsal) environment(ctx context.Context, m *verdict.Measurements) (err error) {
+	var shelf *golden.Shelf
+	if r.Project.Database != nil {
+		if shelf, err = r.goldens(ctx, m); err != nil {
+			return err
+		}
+	}
+	r.env, err = environment.Throwaway(ctx, r.access, m, shelf, nil)
+	r.cleanups = append(r.cleanups, func() { _ = r.cleanup(ctx, &verdict.Measurements{}) }) // for a run that ends before that check
+	r.serves = err == nil && r.env.Serves()
+	// Its logs go with it.
+	for i, finding := range m.Findings {
+		if environment.LogOf(finding) != "" {
+			m.Findings[i].Fix = "Call `start_environment` and then `read_service_logs`, for the cause."
+		}
+	}
+	return err
+}
+
+// afterEnvironment completes a check that looks at the running application.
+func afterEnvironment(one check) check {
+	run := one.run
+	one.follows, one.lacks, one.edited = environmentCheck, lacksServices, runsOtherwise
+	one.run = func(r *Rehearsal, ctx context.Context, m *verdict.Measurements) error {
+		if r.env == nil {
+			return idle("the environment was not started")
+		}
+		return run(r, ctx, m)
+	}
+	return one
+}
+
+func (r *Rehearsal) egress(ctx context.Context, m *verdict.Measurements) error {
+	_, err := egress.Check(ctx, m, r.env, 0, false)
+	return err
+}
+
+func (r *Rehearsal) fidelity(ctx context.Context, m *verdict.Measurements) error {
+	if len(r.Project.Fidelity.Require) == 0 {
+		return idle("fidelity.require names nothing")
+	}
+	_, err := fidelity.Assess(ctx, m, r.access, r.env)
+	return err
+}
+
+// cleanup takes a last look first, since a service may have died under the other checks.
+func (r *Rehearsal) cleanup(ctx context.Context, m *verdict.Measurements) (err error) {
+	if r.env == nil {
+		return nil
+	}
+	if last := (&verdict.Measurements{}); r.serves {
+		err = r.env.Judge(ctx, last)
+		m.Findings = slices.Concat(m.Findings, last.Findings)
+	}
+	if r.env.Discard(ctx, m) {
+		m.Say("The environment was removed.")
+	}
+	r.env = nil
+	return err
+}
