@@ -1,32 +1,15 @@
 package capture
 
 import (
-	"bytes"
 	"compress/gzip"
-	"crypto/rand"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
-	"mime"
-	"mime/multipart"
 	"net/http"
-	"net/url"
-	"slices"
 	"strings"
 )
 
 const notKept = "Greenroom could not keep the message; its disk may be full"
-
-// A call is one request to a provider.
-type call struct {
-	*http.Request
-	box  *Box
-	body []byte
-	// letters are kept once the provider has answered, so a request that it refuses can leave none.
-	letters []letter
-}
 
 // A reply's body is sent as JSON, unless it is a string.
 type reply struct {
@@ -45,7 +28,7 @@ func (b *Box) Answer(provider string, w http.ResponseWriter, r *http.Request) (k
 		provider = providerOf(r.Host)
 	}
 	answer := map[string]func(*call) reply{
-		"resend": resend,
+		"resend": resend, "sendgrid": sendgrid, "postmark": postmark, "mailgun": mailgun, "ses": ses, "twilio": twilio, "slack": slack,
 	}[provider]
 	if answer == nil {
 		return reply{status: http.StatusNotImplemented, unknown: true, body: object{
@@ -108,8 +91,8 @@ func (r reply) write(w http.ResponseWriter) (known bool) {
 	w.WriteHeader(r.status)
 	if isText {
 		_, _ = io.WriteString(w, text)
-	} else if err := json.NewEncoder(w).Encode(r.body); err != nil {
-		return !r.unknown // the client has left
+	} else {
+		_ = json.NewEncoder(w).Encode(r.body) //nolint:errchkjson // it fails only where the client has left
 	}
 	return !r.unknown
 }
@@ -123,41 +106,3 @@ func (r reply) unanswered() reply {
 }
 
 const notCaptured = "Greenroom captures only this provider's sends. Give other calls a rule with mode mock."
-
-// route is the method and the path, as in "POST /emails".
-func (c *call) route() string { return c.Method + " " + strings.TrimSuffix(c.URL.Path, "/") }
-
-func (c *call) send(l letter) { c.letters = append(c.letters, l) }
-
-// form returns the fields of the query and of a form of either encoding, and its files' names by field.
-// A file's content is also its field's value.
-func (c *call) form() (fields, files url.Values) {
-	fields, files = c.URL.Query(), url.Values{}
-	kind, params, _ := mime.ParseMediaType(c.Header.Get("Content-Type"))
-	if kind != "multipart/form-data" {
-		posted, _ := url.ParseQuery(string(c.body)) // the provider then says which field it lacks
-		for name, values := range posted {
-			fields[name] = slices.Concat(values, fields[name])
-		}
-		return fields, files
-	}
-	parts := multipart.NewReader(bytes.NewReader(c.body), params["boundary"])
-	for part, err := parts.NextPart(); err == nil; part, err = parts.NextPart() {
-		value, _ := io.ReadAll(part)
-		fields.Add(part.FormName(), string(value))
-		if part.FileName() != "" {
-			files.Add(part.FormName(), part.FileName())
-		}
-	}
-	return fields, files
-}
-
-func randomHex(digits int) string {
-	random := make([]byte, (digits+1)/2)
-	rand.Read(random)
-	return hex.EncodeToString(random)[:digits]
-}
-
-func uuid() string {
-	return fmt.Sprintf("%s-%s-4%s-a%s-%s", randomHex(8), randomHex(4), randomHex(3), randomHex(3), randomHex(12))
-}

@@ -20,7 +20,8 @@ const (
 
 // A Box keeps messages in a folder, a file each. It may be used concurrently, but a folder has one Box at a time.
 type Box struct {
-	dir string
+	dir           string
+	verifications verifications
 
 	mu     sync.Mutex
 	kept   []entry // oldest first

@@ -3,9 +3,6 @@ package capture
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
-	"fmt"
-	"maps"
 	"net/mail"
 	"slices"
 	"strings"
@@ -22,6 +19,7 @@ const (
 	mostBody       = 256 << 10
 	mostLine       = 1000
 	mostRecipients = 1000
+	mostValues     = 500 // of a template
 	mostFiles      = 50
 )
 
@@ -34,9 +32,12 @@ type letter struct {
 	text, html  string
 	anchors     []anchor // links that neither body has
 	attachments []string
+	// fills are pairs of a placeholder and its value. They wait, so that a batch shares one body until then.
+	fills []string
 }
 
 func (l letter) message(provider string) *runtime.Message {
+	l = l.filled()
 	visible, anchors := readHTML(clip(l.html, mostSearched))
 	text := strings.ReplaceAll(clip(l.text, mostSearched), "\r\n", "\n")
 	m := &runtime.Message{
@@ -108,70 +109,6 @@ func splitAddresses(lists ...string) []string {
 		}
 	}
 	return all
-}
-
-// templated is the text of a message whose template only the provider has: its name, and a line for each value.
-func templated(name string, values ...json.RawMessage) string {
-	lines := []string{"Template " + name}
-	for _, v := range values {
-		walk(v, func(path, value string) { lines = append(lines, path+": "+value) })
-	}
-	return strings.Join(lines, "\n")
-}
-
-// walk visits the scalars of some JSON, in order of their paths. What is not JSON has none.
-func walk(data json.RawMessage, visit func(path, value string)) {
-	var into func(path string, v any)
-	into = func(path string, v any) {
-		path = clip(path, mostLine/10)
-		switch v := v.(type) {
-		case nil:
-		case map[string]any:
-			for _, key := range slices.Sorted(maps.Keys(v)) {
-				into(strings.TrimPrefix(path+"."+key, "."), v[key])
-			}
-		case []any:
-			for _, item := range v {
-				into(path, item)
-			}
-		default:
-			visit(path, fmt.Sprint(v))
-		}
-	}
-	into("", decode(data))
-}
-
-// decode reads the application's own JSON with every digit, or gives nil.
-func decode(data json.RawMessage) (v any) {
-	decoder := json.NewDecoder(bytes.NewReader(data[:min(len(data), mostSearched)]))
-	decoder.UseNumber()
-	if decoder.Decode(&v) != nil {
-		return nil
-	}
-	return v
-}
-
-// substitute fills a letter's placeholders. What would grow past the searched size is left out.
-func (l letter) substitute(pairs []string) letter {
-	if len(pairs) == 0 {
-		return l
-	}
-	replacer := strings.NewReplacer(pairs...)
-	for _, field := range []*string{&l.subject, &l.text, &l.html} {
-		var out capped
-		_, _ = replacer.WriteString(&out, clip(*field, mostSearched)) // fails only at the cap
-		*field = string(out)
-	}
-	return l
-}
-
-type capped []byte
-
-func (c *capped) Write(p []byte) (int, error) {
-	if *c = append(*c, p...); len(*c) > mostSearched {
-		return len(p), bytes.ErrTooLarge
-	}
-	return len(p), nil
 }
 
 func clip(s string, most int) string { return strings.ToValidUTF8(s[:min(len(s), most)], "") }
