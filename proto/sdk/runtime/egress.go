@@ -115,6 +115,10 @@ const (
 	Unreachable Reason = "unreachable"
 	// NoAnswer is for a request that a Capture or a Mocked rule does not know.
 	NoAnswer Reason = "no_answer"
+	// Ambiguous is for a request that only some servers would take for the method and path of a rule with a credential or an upstream.
+	Ambiguous Reason = "ambiguous"
+	// TooMany is for a connection or a request past those that a gateway holds at a time.
+	TooMany Reason = "too_many"
 )
 
 // A Decision is what became of a request or, where it is not HTTP, of a connection or a datagram. The application chose its words.
