@@ -2,6 +2,7 @@ package rig
 
 import (
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -52,4 +53,10 @@ func Find(tb testing.TB, pid int) (Process, bool) {
 		}
 	}
 	return Process{}, false
+}
+
+// Mentioning returns the live processes whose command lines have some text.
+func Mentioning(tb testing.TB, text string) []Process {
+	tb.Helper()
+	return slices.DeleteFunc(processes(tb), func(p Process) bool { return !strings.Contains(p.Command, text) })
 }
