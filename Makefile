@@ -58,7 +58,7 @@ postgres: ## Install Postgres where there is none, with `greenroom doctor --fix`
 shop: build postgres ## Run examples/shop on a throwaway Postgres, beside a stand-in production
 	@go run ./host/e2e/shop/serve
 
-demo: build postgres ## Show an MCP client calling examples/shop, masking its production and rehearsing a migration
+demo: build postgres ## Show an MCP client calling examples/shop, masking its production, rehearsing a migration and running it sealed
 	@go run ./host/e2e/demo -bin "$(BIN)" -shop examples/shop
 
 test: postgres ## Run every test that needs only Go, git, make and Postgres

@@ -5,6 +5,7 @@ providers:
     kind: openapi
     source: openapi.yaml
     url: "{{baseUrl}}"
+    service: web
 
 environments:
   local:
@@ -38,3 +39,14 @@ masking:
 invariants:
   orders_have_a_user: SELECT o.id FROM orders o LEFT JOIN users u ON u.id = o.user_id WHERE u.id IS NULL
   totals_add_up: SELECT o.id FROM orders o JOIN products p USING (sku) WHERE o.total_cents <> o.quantity * p.price_cents
+
+services:
+  web:
+    build: go build -o bin/shop .
+    command: bin/shop
+    health: /healthz
+    env: {RESEND_API_KEY: re_placeholder}
+
+egress:                                              # all else is blocked
+  rules:
+    - {host: api.resend.com, mode: capture}

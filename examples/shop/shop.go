@@ -82,6 +82,7 @@ func (s *shop) createOrder(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	s.feed.publish("order.created", o)
+	s.sendReceipt(r.Context(), o)
 	w.Header().Set("Location", fmt.Sprint("/orders/", o.ID))
 	reply(w, http.StatusCreated, o)
 	return nil

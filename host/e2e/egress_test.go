@@ -35,7 +35,7 @@ func TestTheFirewallReportsWhatBecameOfEachCall(t *testing.T) {
 	contains(t, fetch("https://eu.rates.example/today"), `200 {"usd":1.1}`)
 	contains(t, fetch("https://things.example/things"), "200 ")
 	answer := fetch("https://pay.example/things")
-	equal(t, "what the sandbox was sent", echo.Last().Header.Get("Authorization"), "Bearer the-sandbox-key")
+	equal(t, "what the sandbox was sent", echo.Last().Headers.Get("Authorization"), "Bearer the-sandbox-key")
 	agent.OK("inspect_egress_firewall", inDemo).Is("native_verdict", "pass").Is("counts", `{"block":1,"allow":1,"sandbox":1,"capture":0,"mock":2}`).Is("sandbox_credential_not_substituted", "0")
 
 	contains(t, fetch("https://tracker.example/hit"), "403 ")

@@ -69,6 +69,7 @@ var parts = []part{
 	{"collection", (*bench).measureCollection, true},
 	{"reading", (*bench).measureReading, true},
 	{"golden", (*bench).measureGoldens, false},
+	{"environment", (*bench).measureEnvironments, false},
 }
 
 func partNames() string {

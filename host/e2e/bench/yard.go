@@ -30,7 +30,11 @@ type yard struct {
 }
 
 func (b *bench) inYard(ctx context.Context, users int, measure func(*yard) error) (err error) {
-	y := &yard{users: users, project: &server{dir: filepath.Join(b.dir, fmt.Sprint("golden-", users)), command: []string{filepath.Join(b.bin, "greenroom")}}}
+	dir, err := os.MkdirTemp(b.dir, "yard-")
+	if err != nil {
+		return err
+	}
+	y := &yard{users: users, project: &server{dir: dir, command: []string{filepath.Join(b.bin, "greenroom")}}}
 	if y.production, err = pgtest.Launch(ctx); err != nil {
 		return err
 	}

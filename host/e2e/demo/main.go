@@ -1,5 +1,5 @@
 // Demo shows an MCP client searching and calling examples/shop through Greenroom, making a golden of its production,
-// and rehearsing a migration on it.
+// rehearsing a migration on it, and running the shop there.
 package main
 
 import (
@@ -61,7 +61,8 @@ func run(ctx context.Context, bin, shopSource string, out transcript) error {
 
 	fmt.Fprintf(out.out, "\nThe shop is at %s, and an MCP client is connected to `greenroom mcp`.\n", stage.URL)
 	fmt.Fprintln(out.out, "→ is a tool call, ← its result in brief, and ? a question for the person.")
-	for i, step := range script() {
+	lacks := lacksForSeal(ctx, server)
+	for i, step := range script(lacks == "") {
 		if step.title != "" {
 			out.title(step.title)
 		}
@@ -71,6 +72,9 @@ func run(ctx context.Context, bin, shopSource string, out transcript) error {
 	}
 	if err := compare(ctx, stage, server, original, out); err != nil {
 		return err
+	}
+	if lacks != "" {
+		fmt.Fprintln(out.out, "\nThe shop was not run sealed, since this machine cannot do that yet:", lacks)
 	}
 	fmt.Fprintln(out.out, "\nTo try your own API: `make install`, then `greenroom init` and `greenroom connect CLIENT` in its checkout.")
 	return nil

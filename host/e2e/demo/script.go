@@ -1,5 +1,10 @@
 package main
 
+import (
+	"slices"
+	"strconv"
+)
+
 // A step is one tool call.
 type step struct {
 	title      string
@@ -14,7 +19,15 @@ type step struct {
 	asks int
 }
 
-func script() []step {
+// script leaves out the steps that run the shop where the machine cannot seal it.
+func script(seals bool) []step {
+	if !seals {
+		return slices.Concat(calling(), []step{report(4, 1)})
+	}
+	return slices.Concat(calling(), running(), []step{report(5, 2)})
+}
+
+func calling() []step {
 	return []step{
 		{
 			title: "The agent says what it is here for",
@@ -90,11 +103,47 @@ func script() []step {
 			show: []string{"{verdict,summary}", `evidence.items.#(kind=="lock").{detail}`},
 			want: map[string]string{"verdict": "PASS", "findings.total": "0"},
 		},
+	}
+}
+
+func running() []step {
+	return []step{
 		{
-			title: "It reports back, and the session stays in the history",
-			tool:  "end_session", args: `{"summary": "Ordered two enamel mugs, made a golden, and rehearsed an index."}`,
-			show: []string{"{status,totals}", "runs.#.{id,method,path,status}"},
-			want: map[string]string{"status": "ended", "totals.sends": "4", "totals.writes": "1"},
+			title: "It runs the shop on that copy, sealed, with the migration applied",
+			tool:  "start_environment", args: `{"project_id": "shop", "wait_seconds": 45}`,
+			show: []string{"{verdict,summary}"},
+			want: map[string]string{"verdict": "PASS"},
 		},
+		{
+			title: "It orders there, unasked, and gets the answer's shape and none of its values",
+			tool:  "send_request", args: `{"endpointId": "shop:createOrder", "environment": "rehearsal", "overrides": {"body": {"sku": "A1"}}}`,
+			show: []string{"{status,summary}"},
+			want: map[string]string{"status": "201", "body": ""},
+		},
+		{
+			title: "The shop mailed a receipt, which reached nobody",
+			tool:  "read_captured_messages", args: `{"project_id": "shop", "wait_seconds": 10}`,
+			show: []string{"messages.#.{provider,subject,link}"},
+			want: map[string]string{"messages.0.link": "https://shop.example/orders/2001"},
+		},
+		{
+			tool: "inspect_egress_firewall", args: `{"project_id": "shop"}`,
+			show: []string{"{verdict,summary}", "hosts"},
+			want: map[string]string{"verdict": "PASS", "counts.capture": "1"},
+		},
+		{
+			tool: "teardown_environment", args: `{"project_id": "shop", "branch": "default"}`,
+			show: []string{"{verdict,summary}"},
+			want: map[string]string{"verdict": "PASS"},
+		},
+	}
+}
+
+func report(sends, writes int) step {
+	return step{
+		title: "It reports back, and the session stays in the history",
+		tool:  "end_session", args: `{"summary": "Ordered two enamel mugs, made a golden, and rehearsed an index."}`,
+		show: []string{"{status,totals}", "runs.#.{id,method,path,status}"},
+		want: map[string]string{"status": "ended", "totals.sends": strconv.Itoa(sends), "totals.writes": strconv.Itoa(writes)},
 	}
 }

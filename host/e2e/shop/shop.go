@@ -25,9 +25,22 @@ func (s Source) Start(ctx context.Context, databaseURL, port string) (url string
 	}
 	defer os.RemoveAll(dir) // a running program does not need its file
 	binary := filepath.Join(dir, "shop")
-	if out, err := exec.CommandContext(ctx, "go", "build", "-C", string(s), "-o", binary).CombinedOutput(); err != nil {
-		return "", nil, fmt.Errorf("building the shop: %w\n%s", err, out)
+	if err := s.Build(ctx, binary); err != nil {
+		return "", nil, err
 	}
+	return Run(ctx, binary, databaseURL, port)
+}
+
+// Build writes the shop's program to an absolute path.
+func (s Source) Build(ctx context.Context, binary string) error {
+	if out, err := exec.CommandContext(ctx, "go", "build", "-C", string(s), "-o", binary).CombinedOutput(); err != nil {
+		return fmt.Errorf("building the shop: %w\n%s", err, out)
+	}
+	return nil
+}
+
+// Run is Start for a program that has been built.
+func Run(ctx context.Context, binary, databaseURL, port string) (url string, stop func(), err error) {
 	cmd := exec.CommandContext(ctx, binary)
 	cmd.Env, cmd.Stderr = []string{"PORT=" + port, "DATABASE_URL=" + databaseURL}, os.Stderr
 	stdout, err := cmd.StdoutPipe()
