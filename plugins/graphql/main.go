@@ -26,7 +26,7 @@ func main() {
 			Name:   "graphql",
 			Config: sdk.SchemaOf[config.Config](),
 			Traits: protocol.Traits{
-				Protocols: []string{"graphql"}, Selects: true, Checks: true, URL: "http://127.0.0.1:4000/graphql",
+				Protocols: []string{"graphql"}, Selects: true, Checks: true, Routes: true, URL: "http://127.0.0.1:4000/graphql",
 				Extensions: []string{".graphql", ".graphqls", ".gql", ".json"},
 				Pattern:    sourcePattern,
 			},

@@ -28,6 +28,7 @@ func main() {
 				Protocols:     []string{"grpc"},
 				Schemes:       map[string]protocol.Scheme{"grpc": {Protocol: "grpc", As: "http"}, "grpcs": {Protocol: "grpc", As: "https"}},
 				Checks:        true,
+				Routes:        true,
 				OmitsDefaults: true,
 				URL:           "grpc://127.0.0.1:50051",
 				Extensions:    []string{".proto"},

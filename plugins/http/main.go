@@ -25,7 +25,7 @@ func main() {
 		protocol.Service(&plugin{client: transport.New()}, protocol.Offer{
 			Name: "openapi",
 			Traits: protocol.Traits{
-				Protocols: []string{"http", socket.Protocol}, NeedsSource: true, Document: true, ListsStatuses: true,
+				Protocols: []string{"http", socket.Protocol}, NeedsSource: true, Document: true, ListsStatuses: true, Routes: true,
 				Schemes: map[string]protocol.Scheme{
 					"ws":  {Protocol: socket.Protocol, As: "http"},
 					"wss": {Protocol: socket.Protocol, As: "https"},
@@ -35,7 +35,7 @@ func main() {
 			},
 		}, protocol.Offer{
 			Name:   plainKind,
-			Traits: protocol.Traits{Protocols: []string{"http"}, Bare: true},
+			Traits: protocol.Traits{Protocols: []string{"http"}, Bare: true, Routes: true},
 		}),
 	)
 }

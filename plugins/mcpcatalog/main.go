@@ -28,7 +28,7 @@ func main() {
 		protocol.Service(&plugin{sessions: session.NewPool(transport.New(), idle)}, protocol.Offer{
 			Name:   "mcp",
 			Config: json.RawMessage(configSchema),
-			Traits: protocol.Traits{Protocols: []string{"mcp"}, Runs: []string{"command"}},
+			Traits: protocol.Traits{Protocols: []string{"mcp"}, Runs: []string{"command"}, Routes: true},
 		}),
 	)
 }

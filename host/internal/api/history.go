@@ -52,8 +52,11 @@ type RunRow struct {
 	SessionID    string       `json:"sessionId,omitempty"`
 	Source       string       `json:"source"`
 	SourceDetail string       `json:"source_detail"`
+	// Withheld names what a person could see of it, and this leaves out.
+	Withheld []string `json:"withheld,omitempty"`
 }
 
+// rowOf takes a run as Shown gives it.
 func rowOf(call *tool.Call, run *store.Run) RunRow {
 	if run.Unnamed && !call.Caller.Person {
 		run.As = nil
@@ -75,7 +78,12 @@ func queryRuns(call *tool.Call, tx *store.Tx, query store.RunQuery) (Runs, error
 	runs, total, err := tx.Runs(query)
 	page := Runs{Total: total}
 	for _, run := range runs {
-		page.Runs = append(page.Runs, rowOf(call, run))
+		shown, veiled := call.Shown(run)
+		row := rowOf(call, shown)
+		if veiled && (run.Veil.Derived || run.Failed || run.Tests != nil) {
+			row.Withheld = []string{"values"}
+		}
+		page.Runs = append(page.Runs, row)
 	}
 	return page, err
 }
@@ -148,18 +156,20 @@ func (s *Service) getRun(ctx context.Context, call *tool.Call, in *GetRun) (*Run
 	if pages && plan.Shapes() {
 		return nil, fault.InvalidArgument.New("body_offset and body_limit page the raw body, and cannot be combined with shaping").At("body_offset")
 	}
-	run, err := findRun(call, in.RunID)
+	stored, err := findRun(call, in.RunID)
 	if err != nil {
 		return nil, err
 	}
+	run, veiled := call.Shown(stored)
 	out := &Run{RunRow: rowOf(call, run), URL: run.URL}
 	if in.Format == "curl" {
-		if run.Curl == "" {
-			return nil, fault.InvalidArgument.New("%s cannot be written as one curl command: it is not HTTP, or its body is an upload or larger than 16 KB", run.ID).
-				At("format").Then("Leave format out to see the request as it was made.")
+		return out, out.addCurl(run, veiled)
+	}
+	if veiled {
+		if err := plan.CheckVeiled(); err != nil {
+			return nil, err
 		}
-		out.Curl = run.Curl
-		return out, nil
+		out.Withheld = withheldFrom(run.Veil)
 	}
 	out.Request, out.Headers, out.Binary, out.Cut = run.Request, run.Headers, run.Binary, run.Cut
 	if call.Caller.Person {
@@ -168,21 +178,39 @@ func (s *Service) getRun(ctx context.Context, call *tool.Call, in *GetRun) (*Run
 	if run.Status == nil || run.Binary != nil {
 		return out, nil
 	}
-	body, full := s.Bodies.Get(call.Workspace, run.ID)
-	out.BodySource = "full"
-	if !full {
-		out.BodySource = "historyPrefix"
-		body = shape.Body{Text: []byte(run.BodyPrefix)}
-		// A stream that was cut is still a whole array.
-		body.Partial = run.BodyChars > send.PrefixChars || run.Cut != "" && body.JSONError() != nil
-	}
-	if pages {
+	var body shape.Body
+	switch body, out.BodySource = s.bodyOf(call, stored); {
+	case pages && (!veiled || run.Veil.Whole):
 		out.page(body, in.BodyOffset, in.BodyLimit, bodyLimit(call))
-	} else {
+	case veiled:
+		out.Shaped = plan.ApplyVeiled(ctx, s.JQ, body, run.Veil.Body, bodyLimit(call))
+	default:
 		out.Shaped = plan.Apply(ctx, s.JQ, body, bodyLimit(call))
 	}
 	out.BodyChars = run.BodyChars
 	return out, nil
+}
+
+func (r *Run) addCurl(run *store.Run, veiled bool) error {
+	switch r.Curl = run.Curl; {
+	case veiled && run.Veil.Derived:
+		return fault.ValuesWithheld.New("%s may have been made from production's rows, so it is not written as curl", run.ID).At("format").Then("Leave format out to see the request as it was written.")
+	case run.Curl == "":
+		return fault.InvalidArgument.New("%s cannot be written as one curl command: it is not HTTP, or its body is an upload or larger than 16 KB", run.ID).
+			At("format").Then("Leave format out to see the request as it was made.")
+	}
+	return nil
+}
+
+// bodyOf returns as much of a run's body as is at hand, and its bodySource.
+func (s *Service) bodyOf(call *tool.Call, run *store.Run) (shape.Body, string) {
+	if body, full := s.Bodies.Get(call.Workspace, run.ID); full {
+		return body, "full"
+	}
+	body := shape.Body{Text: []byte(run.BodyPrefix)}
+	// A stream that was cut is still a whole array.
+	body.Partial = run.BodyChars > send.PrefixChars || run.Cut != "" && body.JSONError() != nil
+	return body, "historyPrefix"
 }
 
 func findRun(call *tool.Call, id string) (run *store.Run, err error) {

@@ -184,7 +184,7 @@ func ProviderOf(call *tool.Call, env *project.Environment, state *catalog.State)
 
 // baseURL returns where a provider's requests go, with secrets as placeholders.
 func baseURL(call *tool.Call, env *project.Environment, state *catalog.State, endpoint *protocol.Endpoint) string {
-	base := workspace.Display(env, state.Declared.URL)
+	base := workspace.Display(env, env.URL(state.Declared))
 	if base == "" && state.Catalog != nil {
 		base = state.Catalog.Server(endpoint)
 	}

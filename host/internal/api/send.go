@@ -63,6 +63,9 @@ type Response struct {
 	SentRequest *send.Sent                     `json:"sentRequest,omitzero"`
 	Auth        *send.Auth                     `json:"auth,omitzero"`
 	Claims      schema.Ordered[jsontext.Value] `json:"claims,omitzero"`
+
+	// Withheld names what a person could see, and this result leaves out.
+	Withheld []string `json:"withheld,omitempty"`
 }
 
 func (s *Service) sendRequest(ctx context.Context, call *tool.Call, in *SendRequest) (*Response, error) {
@@ -74,33 +77,55 @@ func (s *Service) sendRequest(ctx context.Context, call *tool.Call, in *SendRequ
 	if err != nil {
 		return nil, err
 	}
-	result, err := sendOne(ctx, chain.NewPlan(trip), step.Spec{Request: in.Request, Saved: in.RequestID, Wait: in.Wait})
+	plan := chain.NewPlan(trip)
+	planned, err := plan.Call(ctx, step.Spec{Request: in.Request, Saved: in.RequestID, Wait: in.Wait})
+	if err == nil && trip.Withholds() {
+		err = shaping.CheckVeiled()
+	}
+	if err == nil {
+		err = plan.Approve(ctx, "")
+	}
 	if err != nil {
 		return nil, err
 	}
-	out := responseOf(result, in.Verbose)
-	if call.Caller.Person {
-		out.Log = result.Run.Log
+	result, err := planned.Go(ctx)
+	if err != nil {
+		return nil, err
 	}
-	if out.Binary == nil || shaping.Shapes() {
+	run, veiled := call.Shown(result.Run)
+	out := responseOf(result, run, in.Verbose)
+	if call.Caller.Person {
+		out.Log = run.Log
+	}
+	switch {
+	case out.Binary != nil && !shaping.Shapes():
+	case veiled:
+		out.Shaped = shaping.ApplyVeiled(ctx, s.JQ, result.Body, run.Veil.Body, bodyLimit(call))
+	default:
 		out.Shaped = shaping.Apply(ctx, s.JQ, result.Body, bodyLimit(call))
+	}
+	if veiled {
+		out.Withheld = withheldFrom(run.Veil)
 	}
 	return out, nil
 }
 
-func sendOne(ctx context.Context, plan *chain.Plan, spec step.Spec) (*step.Result, error) {
-	call, err := plan.Call(ctx, spec)
-	if err != nil {
-		return nil, err
+// withheldFrom says what a veil hides.
+func withheldFrom(veil *store.Veil) []string {
+	hidden := []string{"the body's values, for which its structure stands"}
+	switch {
+	case veil.Whole:
+		hidden = nil
+	case veil.Body.Kind() == '"':
+		hidden = []string{"the run's variables, where the body quotes them"}
 	}
-	if err := plan.Approve(ctx, ""); err != nil {
-		return nil, err
+	if veil.Derived {
+		hidden = append(hidden, "the values that were put into the request")
 	}
-	return call.Go(ctx)
+	return append(hidden, "the values in headers, redirects, claims and failed checks")
 }
 
-func responseOf(outcome *step.Result, verbose bool) *Response {
-	run := outcome.Run
+func responseOf(outcome *step.Result, run *store.Run, verbose bool) *Response {
 	out := &Response{
 		Status: *run.Status, StatusText: run.StatusText, DurationMs: run.DurationMs, RunID: run.ID, As: run.As, Binary: run.Binary, Events: outcome.Events, Cut: run.Cut,
 		Trailers: outcome.Trailers, Redirects: outcome.Redirects, Notes: outcome.Notes, Poll: outcome.Poll, Tests: run.Tests,

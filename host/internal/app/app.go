@@ -11,6 +11,7 @@ import (
 	"github.com/greenroom-dev/greenroom/host/internal/fault"
 	"github.com/greenroom-dev/greenroom/host/internal/project"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal"
+	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/stage"
 	"github.com/greenroom-dev/greenroom/host/internal/tool"
 	"github.com/greenroom-dev/greenroom/host/internal/workspace"
 )
@@ -55,7 +56,7 @@ func New(opts Options) (*App, error) {
 	if err != nil {
 		return nil, fault.PluginMissing.New("Greenroom cannot find its own binary: %v", err)
 	}
-	host := workspace.NewHost(workspace.Options{Dir: dir, Home: home, PluginDir: filepath.Dir(binary), Version: opts.Version, Stderr: opts.Stderr})
+	host := workspace.NewHost(workspace.Options{Dir: dir, Home: home, PluginDir: filepath.Dir(binary), Version: opts.Version, Stderr: opts.Stderr, FindStage: stage.Find})
 	service, rehearsals := api.New(), &rehearsal.Service{}
 	registry := tool.NewRegistry(host, opts.Toolsets, service.Family(), rehearsals.Family(), diagnose.Family(service))
 	return &App{Registry: registry, API: service, Rehearsal: rehearsals, Binary: binary}, nil

@@ -133,8 +133,10 @@ func (c *cli) tryCredential(ctx context.Context, id *identity.Identity, outcome 
 		Signs     bool                           `json:"signs"`
 		ExpiresAt time.Time                      `json:"expiresAt,omitzero"`
 		Claims    schema.Ordered[jsontext.Value] `json:"claims,omitzero"`
-	}{As: id.As, Signs: len(credential.Signing) > 0, ExpiresAt: credential.Expires.UTC().Truncate(time.Second), Claims: credential.Claims(c.app.Host.Redactor)}
-	out.TokenOrg = c.app.Host.Redactor.String(credential.Org)
+	}{As: id.As, Signs: len(credential.Signing) > 0, ExpiresAt: credential.Expires.UTC().Truncate(time.Second), Claims: id.Claims(credential, c.app.Host.Redactor)}
+	if !id.Withholds(credential) {
+		out.TokenOrg = c.app.Host.Redactor.String(credential.Org)
+	}
 	for _, field := range credential.Fields {
 		out.Adds = append(out.Adds, identity.Place(field))
 	}

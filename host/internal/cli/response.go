@@ -42,6 +42,9 @@ func (c *cli) showResponse(out *api.Response, selected bool) {
 	for _, note := range out.Notes {
 		c.note("%s", note)
 	}
+	if len(out.Withheld) > 0 {
+		c.note("withheld: %s", strings.Join(out.Withheld, "; "))
+	}
 	c.showTests(out.Tests, out.Log)
 	if poll := out.Poll; poll != nil && !poll.Satisfied {
 		fmt.Fprintln(c.Err, style.red("not met"), text.Clean("after "+text.Count(poll.Attempts, "attempt")+". "+poll.Error))
@@ -87,7 +90,7 @@ func (c *cli) showBody(shaped *shape.Shaped, binary *store.Binary, selected bool
 	}
 	if expect := shaped.Expect; expect != nil {
 		for _, unmet := range expect.Failed {
-			fmt.Fprintln(c.Err, style.red("FAIL"), text.Clean(fmt.Sprintf("%s: expected %s, got %s", unmet.Path, unmet.Expected, cmp.Or(unmet.Error, string(unmet.Actual)))))
+			fmt.Fprintln(c.Err, style.red("FAIL"), text.Clean(fmt.Sprintf("%s: expected %s, got %s", unmet.Path, unmet.Expected, cmp.Or(unmet.Error, string(unmet.Actual), store.Hidden))))
 		}
 		c.note("%d of %s met", expect.Passed, text.Count(expect.Total, "expectation"))
 	}

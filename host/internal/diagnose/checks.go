@@ -145,6 +145,10 @@ func (v *visit) checkProviders(ctx context.Context, env *project.Environment) {
 		if err == nil && states[0].Catalog == nil {
 			err = states[0].Err
 		}
+		if fault.NotRunning.Is(err) {
+			v.skip("the source of "+name, "it is read from the rehearsal, which is not running")
+			continue
+		}
 		if err == nil {
 			err = v.checkSettings(ctx, env, &declared)
 		}
@@ -165,7 +169,7 @@ func (v *visit) checkSettings(ctx context.Context, env *project.Environment, dec
 	if err == nil {
 		_, err = scope.Headers(ctx, declared.Settings.Headers)
 	}
-	if err == nil {
+	if err == nil && env.Stage == nil {
 		_, err = scope.Connection(ctx, declared, true)
 	}
 	return err

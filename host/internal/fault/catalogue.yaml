@@ -278,6 +278,20 @@
   meaning: The server did not answer in time. It may still have acted on the request.
   next: Check whether a write took effect before you repeat it, or raise the provider's `settings.timeout`.
 
+- id: GR-API-009
+  code: FORBIDDEN
+  exit: 2
+  docs: docs/rehearsal-environment.md
+  meaning: A request or a login would have crossed the edge of the rehearsal. Nothing was sent.
+  next: Send it to one of the services, as a path or under `{{baseUrl}}`, or name another environment.
+
+- id: GR-API-010
+  code: FORBIDDEN
+  exit: 2
+  docs: docs/rehearsal-environment.md
+  meaning: The rehearsal's rows came from production, so an agent gets the structure of an answer and not its values.
+  next: Check values with `expect`, or pass them on in a chain. A person at a terminal sees them.
+
 - id: GR-SAV-001
   code: INVALID_ARGUMENT
   exit: 2

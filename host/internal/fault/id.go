@@ -50,6 +50,8 @@ const (
 	BadRequest        ID = "GR-API-006"
 	Unreachable       ID = "GR-API-007"
 	TimedOut          ID = "GR-API-008"
+	LeavesRehearsal   ID = "GR-API-009"
+	ValuesWithheld    ID = "GR-API-010"
 
 	BadSaved     ID = "GR-SAV-001"
 	UnknownSaved ID = "GR-SAV-002"

@@ -2,9 +2,12 @@ package git
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/greenroom-dev/greenroom/host/internal/project"
+	"github.com/greenroom-dev/greenroom/host/internal/text"
 )
 
 // NoBranch stands for the branch of a project that is not in a git checkout.
@@ -39,4 +42,20 @@ func ReadHead(ctx context.Context, dir string) (Head, error) {
 		}
 	}
 	return head, err
+}
+
+// Branch is ReadHead's Branch. It runs git only where HEAD's own file does not say, since every send to a rehearsal asks.
+func Branch(ctx context.Context, dir string) (string, error) {
+	top := project.Top(dir)
+	gitDir := filepath.Join(top, ".git")
+	if pointer, err := os.ReadFile(gitDir); err == nil {
+		gitDir = text.Path(top, strings.TrimSpace(strings.TrimPrefix(string(pointer), "gitdir:")))
+	}
+	written, _ := os.ReadFile(filepath.Join(gitDir, "HEAD"))
+	// A repository with a reftable keeps a stub there.
+	if name, onBranch := strings.CutPrefix(strings.TrimSpace(string(written)), "ref: refs/heads/"); onBranch && top != "" && name != ".invalid" {
+		return name, nil
+	}
+	head, err := ReadHead(ctx, dir)
+	return head.Branch, err
 }

@@ -61,6 +61,9 @@ const (
 	EgressUnhandled Rule = "egress_not_handled"
 	LowFidelity     Rule = "fidelity_required"
 
+	ChainFailed Rule = "chain_failed"
+	Drifted     Rule = "contract_drift"
+
 	BreakingChange Rule = "breaking_change"
 	Loosened       Rule = "policy_loosened"
 )
@@ -70,7 +73,7 @@ var defaults = map[Rule]Level{
 	ColumnGuessed: Warn, SeedLooksReal: Warn, GoldenDiffers: Warn, GoldenStale: Warn, NotPublished: Fail, InvariantBroken: Fail,
 	MigrationFailed: Fail, LockHeld: Fail, TableRewrite: Warn, InvalidIndex: Fail, LintWaived: Warn, AlreadyBroken: Warn,
 	Behind: Warn, EgressBlocked: Warn, EgressUnhandled: Warn,
-	BreakingChange: Fail,
+	ChainFailed: Fail, Drifted: Warn, BreakingChange: Fail,
 }
 
 // Settable returns the rules that a manifest may give a level, in order.
@@ -84,11 +87,22 @@ type Policy struct {
 	LockFail schema.Duration       `json:"lock_fail,omitzero" doc:"A migration fails if it blocks a table for longer. Default: 2s, or lock_warn if that is more."`
 	Cleanup  Level                 `json:"cleanup,omitempty" doc:"The level of what a teardown leaves behind. Default: fail."`
 	Rules    schema.Ordered[Level] `json:"rules,omitzero" doc:"The level of a rule's findings: fail, warn or off."`
+
+	RehearsalBodies Bodies `json:"rehearsal_bodies,omitempty" enum:"summary,show" doc:"What an agent gets of an answer in the rehearsal environment, where the rows came from production. Default: summary."`
 }
+
+// Bodies says what an agent gets of an answer that may hold production's rows.
+type Bodies string
+
+// The choices.
+const (
+	Summary Bodies = "summary"
+	Show    Bodies = "show"
+)
 
 // FillDefaults leaves no threshold unset.
 func (p *Policy) FillDefaults() {
-	p.Cleanup = cmp.Or(p.Cleanup, Fail)
+	p.Cleanup, p.RehearsalBodies = cmp.Or(p.Cleanup, Fail), cmp.Or(p.RehearsalBodies, Summary)
 	p.LockFail = cmp.Or(p.LockFail, max(p.LockWarn, schema.Duration(2*time.Second)))
 	p.LockWarn = cmp.Or(p.LockWarn, min(p.LockFail, schema.Duration(500*time.Millisecond)))
 }

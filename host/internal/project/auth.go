@@ -32,6 +32,8 @@ type Auth struct {
 
 	// At is the path of the block that has the last word on it.
 	At []string `json:"-"`
+	// Issuer, in the rehearsal environment, is the mock that mints its senders' tokens.
+	Issuer *Issuer `json:"-"`
 }
 
 // A Sender is one identity.
@@ -176,7 +178,8 @@ func (p *Project) checkProviderAuth(provider *Provider) error {
 			return p.Errorf(append(at, "path"), "must start with a slash")
 		}
 	}
-	if provider.URL == "" && len(provider.Auths()) > 0 {
+	// The rehearsal environment is the last, and gives a provider its service's address.
+	if p.Environments[0].Value.URL(provider) == "" && len(provider.Auths()) > 0 {
 		return p.Errorf(at, "has auth, so it needs a url: a credential never goes to a server that only the source names")
 	}
 	return nil

@@ -92,7 +92,7 @@ type Reply struct {
 // OIDC says what a mocked identity provider's tokens hold.
 type OIDC struct {
 	Issuer string `json:"issuer,omitempty" doc:"The tokens' iss. Default: the one that such a host would have."`
-	Auth   Words  `json:"auth,omitzero" doc:"The auth providers whose senders get its tokens."`
+	Auth   Words  `json:"auth,omitzero" doc:"The auth providers whose senders get its tokens. Default: those whose config names the host, else those that environments.rehearsal does not override."`
 	Claims
 	Senders schema.Ordered[Claims] `json:"senders,omitzero" doc:"By sender, what differs."`
 }

@@ -43,7 +43,7 @@ type Provider struct {
 	Auth      string         `json:"auth,omitempty" doc:"The auth provider that its endpoints are called with."`
 	AuthRules []AuthRule     `json:"auth_rules,omitempty" doc:"Exceptions, by path, method or tag. The first that fits applies."`
 	Secrets   []string       `json:"secrets,omitempty" doc:"The secret variables that requests to this provider may use."`
-	Service   string         `json:"service,omitempty" doc:"The service that answers it in the rehearsal environment."`
+	Service   string         `json:"service,omitempty" doc:"The service that answers it in the rehearsal environment. Default: the one at the port of its url, or the only web service where all providers share a server."`
 	Settings  Settings       `json:"settings,omitzero" doc:"How requests reach this provider."`
 	Config    jsontext.Value `json:"config,omitzero" doc:"Options of this kind of provider."`
 	Publish   Publish        `json:"publish,omitzero" doc:"Offer its endpoints as tools of their own: true for all, or a scope."`
@@ -107,6 +107,8 @@ type Environment struct {
 	AuthOverrides schema.Ordered[Auth] `json:"auth,omitzero" doc:"What differs about an auth provider here. With a kind, config replaces the provider's; without, it changes only the keys that it has."`
 	// Auth is every auth provider as it is in this environment.
 	Auth schema.Ordered[Auth] `json:"-"`
+	// Stage is nil but in the rehearsal environment of a manifest with services.
+	Stage *Stage `json:"-"`
 }
 
 // Agent limits an agent.
@@ -142,6 +144,8 @@ func Schema() *schema.Schema {
 
 // fillDefaults leaves nothing for later code to assume.
 func (m *Manifest) fillDefaults() {
+	m.settleServices()
+	m.settleStage()
 	if len(m.Environments) == 0 {
 		m.Environments = schema.Ordered[Environment]{{Name: DefaultEnvironment}}
 	}
@@ -157,8 +161,8 @@ func (m *Manifest) fillDefaults() {
 	}
 	m.settleAuth()
 	m.Database.fillDefaults()
-	m.settleServices()
 	m.Egress.settle()
+	m.settleIssuers()
 	m.Policy.FillDefaults()
 	m.Agent.ResponseLimit = cmp.Or(m.Agent.ResponseLimit, defaultResponseLimit)
 	m.Agent.SessionIdle = cmp.Or(m.Agent.SessionIdle, Duration(defaultSessionIdle))

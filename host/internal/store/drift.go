@@ -157,3 +157,6 @@ func (t *Tx) ForgetDismissals() (int, error) {
 	}
 	return b.Stats().KeyN, t.tx.DeleteBucket([]byte(dismissedBucket))
 }
+
+// Dismissed reports whether a person has said that a finding is not to come back.
+func (t *Tx) Dismissed(finding *Drift) bool { return t.get(dismissedBucket, finding.key()) != nil }

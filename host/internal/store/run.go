@@ -51,6 +51,9 @@ type Run struct {
 	Tests *Tests `json:"tests,omitzero"`
 	// Log is what its hooks printed. It is for people only.
 	Log []string `json:"log,omitempty"`
+
+	// Veil is set where the run may hold production's rows.
+	Veil *Veil `json:"veil,omitzero"`
 }
 
 // Tests say how a request's own assertions went.

@@ -25,6 +25,9 @@ type Access struct {
 	Barred error
 
 	accepted bool
+	// stage is the running environment, or noStage why there is none, once it has been looked for.
+	stage   Stage
+	noStage error
 }
 
 // Under returns the access under a manifest with other values for the database and what judges it. The checkout's
@@ -36,7 +39,7 @@ func (a *Access) Under(p *project.Project, further approval.Terms) *Access {
 	}
 	maps.Copy(ws.further, a.further)
 	maps.Copy(ws.further, further)
-	return &Access{Workspace: ws, Caller: a.Caller, Audit: a.Audit, Barred: a.Barred}
+	return &Access{Workspace: ws, Caller: a.Caller, Audit: a.Audit, Barred: a.Barred, stage: a.stage}
 }
 
 // Ask puts a card to the person, and notes their decision in the audit trail.

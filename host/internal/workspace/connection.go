@@ -23,12 +23,16 @@ func DefaultConnection() protocol.Connection {
 
 // Connection returns how to reach a provider. Where own is false the address is
 // not the provider's, so its client certificate and server name are left out.
-func (s *Scope) Connection(ctx context.Context, provider *project.Provider, own bool) (protocol.Connection, error) {
+func (s *Scope) Connection(ctx context.Context, provider *project.Provider, own bool) (conn protocol.Connection, err error) {
 	reach := provider.Settings.Reach
 	if !own {
 		reach.TLS = project.TLS{CA: reach.TLS.CA, Insecure: reach.TLS.Insecure}
 	}
-	conn, err := s.Reach(ctx, []string{"providers", provider.Name}, reach)
+	if s.Env.Stage != nil && own {
+		conn, err = s.Confined(ctx, reach)
+	} else {
+		conn, err = s.Reach(ctx, []string{"providers", provider.Name}, reach)
+	}
 	conn.MaxRedirects = int(*provider.Settings.Redirects)
 	return conn, err
 }
@@ -82,10 +86,10 @@ func (s *Scope) Headers(ctx context.Context, written schema.Ordered[string]) ([]
 
 // BaseURL returns the provider's `url`, or "" where it has none.
 func (s *Scope) BaseURL(ctx context.Context, provider *project.Provider) (string, error) {
-	if provider.URL == "" {
-		return "", nil
+	if err := s.Served(provider); err != nil || s.Env.URL(provider) == "" {
+		return "", err
 	}
-	base, err := template.Text(provider.URL, s.Own(ctx))
+	base, err := template.Text(s.Env.URL(provider), s.Own(ctx))
 	if err == nil && Origin(base) == "" {
 		err = fault.BadSetting.New("the url of %s is %q in the environment %s, which is not an absolute URL", provider.Name, text.Line(Display(s.Env, provider.URL), 200), s.Env.Name).
 			Then("Write it with its scheme, as in http://127.0.0.1:8080.")

@@ -4,6 +4,7 @@ package workspace
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"log/slog"
 	"net/url"
@@ -29,6 +30,8 @@ type Options struct {
 	Version   string
 	// Stderr receives the log, masked.
 	Stderr io.Writer
+	// FindStage returns the running environment of the branch that is checked out.
+	FindStage func(context.Context, *Access) (Stage, error)
 }
 
 // A Host is what lasts as long as the process. The manifest may change under it.

@@ -52,7 +52,24 @@ type Scope struct {
 // Scope returns an empty Scope over an environment.
 func (a *Access) Scope(env *project.Environment) *Scope { return &Scope{Access: a, Env: env} }
 
+// Permit refuses, in the rehearsal environment, a secret that is not its own.
+func (s *Scope) Permit(name string, refs []secret.Ref) error { return permit(s.Env, name, refs) }
+
+func permit(env *project.Environment, name string, refs []secret.Ref) error {
+	if env.Stage != nil && len(refs) > 0 && !env.Stage.Names(refs) {
+		return foreign(name)
+	}
+	return nil
+}
+
 func (s *Scope) use(ctx context.Context, name string, refs []secret.Ref) (string, error) {
+	if err := s.Permit(name, refs); err != nil {
+		return "", err
+	}
+	return s.read(ctx, name, refs)
+}
+
+func (s *Scope) read(ctx context.Context, name string, refs []secret.Ref) (string, error) {
 	value, err := s.Secret(ctx, name, refs)
 	if err == nil && !slices.Contains(s.Values, value) {
 		s.Values = append(s.Values, value)
@@ -78,10 +95,10 @@ func (s *Scope) Limited(ctx context.Context, vars *Variables, permit func(name s
 	})
 }
 
-// Value returns one of the manifest's values as JSON.
+// Value returns one of the manifest's values as JSON. A secret that is the value itself may be any: it is not for a request.
 func (s *Scope) Value(ctx context.Context, name string, value project.Value) (jsontext.Value, error) {
 	if value.IsSecret() {
-		plain, err := s.use(ctx, name, value.Secret)
+		plain, err := s.read(ctx, name, value.Secret)
 		return text.Quote(plain), err
 	}
 	return template.JSON(value.Literal, s.Own(ctx))
@@ -99,6 +116,9 @@ func (s *Scope) Config(ctx context.Context, at []string, offer plugin.Offer, con
 // Fill puts the variables and secrets into a `config:`.
 func (s *Scope) Fill(ctx context.Context, config jsontext.Value) (jsontext.Value, error) {
 	return project.MapConfig(config, func(path string, value project.Value) (jsontext.Value, error) {
+		if err := s.Permit(path, value.Secret); err != nil {
+			return nil, err
+		}
 		return s.Value(ctx, path, value)
 	})
 }
@@ -107,6 +127,9 @@ func (s *Scope) Fill(ctx context.Context, config jsontext.Value) (jsontext.Value
 // keychain or a command to have its value, and reports only what is missing.
 func (w *Workspace) Lacks(env *project.Environment, config jsontext.Value) error {
 	peek := func(name string, refs []secret.Ref) (string, error) {
+		if err := permit(env, name, refs); err != nil {
+			return "", err
+		}
 		value, err := w.Resolver.Peek(name, refs)
 		if err != nil && !slices.ContainsFunc(refs, func(ref secret.Ref) bool { return !ref.Passive() }) {
 			return "", fault.SecretMissing.New("the secret %q has no value", name)

@@ -52,6 +52,10 @@ func (w *Workspace) commonTerms() approval.Terms {
 			for _, value := range w.peekConfig(&env, provider.Config) {
 				w.addServer(terms, provider.Name+" in "+env.Name, value)
 			}
+			if env.Stage != nil {
+				w.addServer(terms, provider.Name+" in "+env.Name, configValue{key: "source", plain: w.PeekValue(&env, env.Source(&provider))})
+				continue // its requests reach only the services
+			}
 			for role, value := range map[string]string{
 				"origin": w.Peek(&env, provider.URL), "gateway": w.Peek(&env, provider.Settings.Gateway.URL),
 				"proxy": w.Peek(&env, provider.Settings.Proxy), "source": w.PeekValue(&env, provider.Source),

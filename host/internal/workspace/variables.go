@@ -93,6 +93,9 @@ func (v *Variables) undefined(env *project.Environment, name string) error {
 	if strings.HasPrefix(name, "$") {
 		return failure.Then("A request may use {{$uuid}}, {{$unique}}, {{$timestamp}}, {{$isoTimestamp}} and {{$randomInt}}.")
 	}
+	if env.Stage != nil && template.IsName(name) {
+		return failure.Then("The rehearsal takes no secret from another environment. Give it a value of its own, plain or as in `%s`.", RehearsalYAML(name, "vars", name))
+	}
 	return failure
 }
 

@@ -58,6 +58,9 @@ type Traits struct {
 	Runs []string `json:"runs,omitempty"`
 	// Checks says that Prepare checks an ad-hoc call against a provider's source, given the Provider.
 	Checks bool `json:"checks,omitempty"`
+	// Routes says that it keeps to a Connection's Routes, as all that goes through package
+	// transport does. Without it the host will not use the plugin in a rehearsal.
+	Routes bool `json:"routes,omitempty"`
 	// URL is where such a server usually listens, for `greenroom init` to guess.
 	URL string `json:"url,omitempty"`
 	// Selects says that a caller can choose the fields of an answer, with a Selection.
@@ -141,4 +144,12 @@ type Connection struct {
 	Insecure bool
 	// MaxRedirects is how many redirects to follow. At the limit, the redirect is the response.
 	MaxRedirects int
+	// Routes, where there are any, are the only servers that may be reached, by a redirect too. No proxy is used.
+	Routes []Route
+}
+
+// A Route leads from the host and port that a URL names, in small letters, to those that are dialled.
+type Route struct {
+	From string
+	To   string
 }

@@ -33,7 +33,7 @@ type Conn struct {
 // protocol that net/http cannot drive. For https it shakes hands, offering the alpn
 // protocols. Only ctx bounds it. An error is an *sdk.Error.
 func (c *Client) Dial(ctx context.Context, connection protocol.Connection, target *url.URL, alpn ...string) (*Conn, error) {
-	via, err := c.proxyFor(connection.Proxy, target)
+	way, err := c.wayTo(connection, target)
 	if err != nil {
 		return nil, err
 	}
@@ -42,14 +42,14 @@ func (c *Client) Dial(ctx context.Context, connection protocol.Connection, targe
 		return nil, err
 	}
 	w := &watch{}
-	conn, err := dialVia(ctx, via, addressOf(target), config)
+	conn, err := dialVia(ctx, way.proxy, cmp.Or(way.address, addressOf(target)), config)
 	if err == nil && target.Scheme == "https" {
 		config.ServerName, config.NextProtos = cmp.Or(config.ServerName, target.Hostname()), alpn
 		conn, err = shakeHands(context.WithValue(ctx, watchKey{}, w), conn, config)
 	}
 	if err != nil {
 		t := trip{connection: connection}
-		return nil, t.explain(failure{err: err, ended: ctx.Err(), url: target, proxy: via, watch: w})
+		return nil, t.explain(failure{err: err, ended: ctx.Err(), url: target, proxy: way.proxy, watch: w})
 	}
 	return &Conn{Conn: conn, CertificateAsked: w.certificateAsked.Load()}, nil
 }

@@ -2,6 +2,7 @@ package transport
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -21,22 +22,22 @@ const connectTimeout = 30 * time.Second
 
 // A poolKey is all that two requests must share to share a connection.
 type poolKey struct {
-	proxy, ca, cert, key, serverName string
-	insecure                         bool
+	proxy, address, ca, cert, key, serverName string
+	insecure                                  bool
 }
 
-func (c *Client) pool(conn protocol.Connection, proxy *url.URL) (*http.Transport, error) {
+func (c *Client) pool(conn protocol.Connection, way way) (*http.Transport, error) {
 	key := poolKey{
 		ca: string(conn.CA), cert: string(conn.ClientCert), key: string(conn.ClientKey),
-		serverName: conn.ServerName, insecure: conn.Insecure,
+		serverName: conn.ServerName, insecure: conn.Insecure, address: way.address,
 	}
-	if proxy != nil {
-		key.proxy = proxy.String()
+	if way.proxy != nil {
+		key.proxy = way.proxy.String()
 	}
 	if pool, ok := c.pools.Get(key); ok {
 		return pool, nil
 	}
-	pool, err := newPool(conn, proxy)
+	pool, err := newPool(conn, way)
 	if err != nil {
 		return nil, err
 	}
@@ -46,18 +47,20 @@ func (c *Client) pool(conn protocol.Connection, proxy *url.URL) (*http.Transport
 	return pool, nil
 }
 
-func newPool(conn protocol.Connection, proxy *url.URL) (*http.Transport, error) {
+func newPool(conn protocol.Connection, way way) (*http.Transport, error) {
 	config, err := TLSConfig(conn)
 	if err != nil {
 		return nil, err
 	}
-	dialer := &net.Dialer{Timeout: connectTimeout}
+	dialer, proxy := &net.Dialer{Timeout: connectTimeout}, way.proxy
 	pool := &http.Transport{
 		Proxy: func(req *http.Request) (*url.URL, error) {
 			return proxy, watchOf(req.Context()).checkRetry()
 		},
 		OnProxyConnectResponse: checkTunnel,
-		DialContext:            dialer.DialContext,
+		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
+			return dialer.DialContext(ctx, network, cmp.Or(way.address, address))
+		},
 		TLSClientConfig:        config,
 		TLSHandshakeTimeout:    connectTimeout,
 		ForceAttemptHTTP2:      true,

@@ -86,11 +86,11 @@ func (t *trip) sendHop(ctx context.Context, h hop) (*http.Response, error) {
 
 // send adds the jar's cookies to req, and makes one round trip.
 func (t *trip) send(req *http.Request) (*http.Response, error) {
-	proxy, err := t.client.proxyFor(t.connection.Proxy, req.URL)
+	way, err := t.client.wayTo(t.connection, req.URL)
 	if err != nil {
 		return nil, err
 	}
-	pool, err := t.client.pool(t.connection, proxy)
+	pool, err := t.client.pool(t.connection, way)
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +103,7 @@ func (t *trip) send(req *http.Request) (*http.Response, error) {
 	ctx, w := req.Context(), newWatch(req.Method)
 	resp, err := pool.RoundTrip(req.WithContext(w.attach(ctx)))
 	if err != nil {
-		return nil, t.explain(failure{err: err, ended: ctx.Err(), url: req.URL, proxy: proxy, watch: w})
+		return nil, t.explain(failure{err: err, ended: ctx.Err(), url: req.URL, proxy: way.proxy, watch: w})
 	}
 	if t.started.IsZero() {
 		t.started = *cmp.Or(w.connected.Load(), new(time.Now()))
@@ -134,6 +134,8 @@ func (t *trip) follow(from hop, resp *http.Response) (next hop, refusal string) 
 	switch {
 	case !isHTTP(next.url):
 		return hop{}, "its Location is not an http or https URL"
+	case !t.confine(next.url):
+		return hop{}, "it leads out of the rehearsal"
 	case sameOrigin(next.url, t.home):
 		return next, ""
 	case t.secrets.in(location):

@@ -47,7 +47,7 @@ func resolve(ctx context.Context, access *workspace.Access, env *project.Environ
 			return nil, err
 		}
 	}
-	location, err := s.scope.Value(ctx, "source", declared.Source)
+	location, err := s.scope.Value(ctx, "source", env.Source(declared))
 	if err != nil {
 		return nil, err
 	}
@@ -62,9 +62,27 @@ func resolve(ctx context.Context, access *workspace.Access, env *project.Environ
 	case workspace.Origin(s.provider.Source) == "":
 		s.provider.Source = access.Path(strings.TrimPrefix(s.provider.Source, "file://"))
 	}
-	key := project.Digest(s.provider.Kind, s.kind.Binary.Version, s.kind.Binary.Stamp, s.provider.Source, s.provider.URL, string(config), s.live())
+	asked := s.live()
+	if err == nil && s.inside() {
+		asked, err = s.enter(ctx)
+	}
+	key := project.Digest(s.provider.Kind, s.kind.Binary.Version, s.kind.Binary.Stamp, s.provider.Source, s.provider.URL, string(config), asked)
 	s.provider.CacheDir = filepath.Join(access.State.Checkout, "catalogs", key)
 	return s, err
+}
+
+// inside reports whether the source is read from one of a rehearsal's services.
+func (s *source) inside() bool {
+	return s.scope.Env.Stage != nil && s.scope.Env.Stage.ServiceAt(s.address()) != ""
+}
+
+// enter is live for such a source. Every rehearsal has the same addresses, and each has a name.
+func (s *source) enter(ctx context.Context) (string, error) {
+	if err := cmp.Or(s.scope.Permit("source", s.declared.Source.Secret), s.scope.Admit(ctx, s.kind, s.address())); err != nil {
+		return "", err
+	}
+	stage, err := s.scope.Stage(ctx)
+	return s.live() + "\x00" + stage.Name(), err
 }
 
 // live tells apart the catalogues of live providers, which may differ by who asks.
@@ -92,7 +110,10 @@ func (s *source) request(ctx context.Context) (*protocol.CatalogRequest, error) 
 	if s.isFile() {
 		return req, nil
 	}
-	own := s.address() != "" && workspace.Origin(s.address()) == workspace.Origin(s.scope.Peek(s.scope.Env, s.declared.URL))
+	own := s.address() != "" && workspace.Origin(s.address()) == workspace.Origin(s.scope.Peek(s.scope.Env, s.scope.Env.URL(s.declared)))
+	if s.scope.Env.Stage != nil {
+		own = s.inside()
+	}
 	var err error
 	if req.Connection, err = s.scope.Connection(ctx, s.declared, own); err == nil && own {
 		req.Headers, err = s.scope.Headers(ctx, s.declared.Settings.Headers)

@@ -87,7 +87,7 @@ func (r *runner) neverSet(f frame, o *op, name string) bool {
 func (r *runner) holds(ctx context.Context, f frame, filter *jq.Filter) (bool, error) {
 	holds, err := r.trip.JQ().Holds(ctx, filter, f.vars.JSON())
 	if err != nil {
-		return false, fmt.Errorf("%s failed: %w", text.Line(filter.String(), 200), err)
+		return false, fmt.Errorf("%s failed: %w", text.Line(filter.String(), 200), r.trip.Explain(err))
 	}
 	return holds, nil
 }
@@ -99,6 +99,8 @@ func (r *runner) decide(ctx context.Context, f frame, o *op, row *Row) (next int
 		r.failWith(ctx, row, "filter", err)
 	case holds:
 		return o.then
+	case o.Kind == KindAssert && r.trip.Withholds():
+		r.fail(row, "assert", cmp.Or(o.Message, text.Line(o.That, 200)+" does not hold"))
 	case o.Kind == KindAssert:
 		clauses := []string{text.Line(o.That, 200) + " does not hold"}
 		for _, name := range variablesOf(o.filter) {
@@ -160,7 +162,7 @@ func (r *runner) items(ctx context.Context, f frame, o *op) ([]gjson.Result, err
 	}
 	selected, err := shape.Select(ctx, r.trip.JQ(), o.filter, f.vars.JSON(), nil)
 	if err != nil {
-		return nil, fmt.Errorf("%s failed: %w", text.Line(o.Over, 200), err)
+		return nil, fmt.Errorf("%s failed: %w", text.Line(o.Over, 200), r.trip.Explain(err))
 	}
 	items := gjson.ParseBytes(selected).Array()
 	if len(items) > o.most() {

@@ -30,6 +30,8 @@ type Result struct {
 	MoreFailures int                            `json:"moreFailures,omitzero"`
 	MoreNodes    int                            `json:"moreNodes,omitzero"`
 	Outputs      schema.Ordered[jsontext.Value] `json:"outputs"`
+	// Withheld names what a person could see, and this result leaves out.
+	Withheld []string `json:"withheld,omitempty"`
 }
 
 // A Failure is one thing that went wrong.
@@ -98,6 +100,17 @@ func (r *Result) conclude(vars step.Vars) {
 	if slices.ContainsFunc(r.Failures, func(f Failure) bool { return f.Kind == timeoutKind && !f.Handled }) {
 		r.Status = TimedOut
 	}
+}
+
+// veil leaves of the outputs only the names that the chain itself spells out: a hook could name one after a value.
+func (r *Result) veil(p *program) {
+	r.Outputs = slices.DeleteFunc(r.Outputs, func(output schema.Entry[jsontext.Value]) bool {
+		return !p.sets[output.Name] && !p.mentions[output.Name] && !slices.Contains(p.Inputs.Names(), output.Name)
+	})
+	for i := range r.Outputs {
+		r.Outputs[i].Value = text.Quote(store.Hidden)
+	}
+	r.Withheld = []string{"the values of outputs, and those in the messages of failures"}
 }
 
 // Bound cuts a result down for an agent. Its outputs get about limit bytes.

@@ -64,7 +64,9 @@ func (run *Run) Go(ctx context.Context) (*Result, error) {
 	r.unwind(ctx, f.pending)
 	err := r.trip.Commit()
 	r.DurationMs = store.Milliseconds(time.Since(start))
-	r.conclude(f.vars)
+	if r.conclude(f.vars); r.trip.Withholds() {
+		r.veil(run.program)
+	}
 	return &r.Result, err
 }
 

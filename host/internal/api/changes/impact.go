@@ -165,7 +165,7 @@ func (d *directory) paths(written string) (paths []string) {
 		return nil
 	}
 	for _, env := range d.Environments.All() {
-		bases := []string{d.Peek(&env, d.provider.URL)}
+		bases := []string{d.Peek(&env, env.URL(d.provider))}
 		if d.provider.URL == "" {
 			for _, version := range d.catalogs {
 				bases = append(bases, version.Servers...)

@@ -27,6 +27,8 @@ type Contract struct {
 	Outcomes []protocol.Outcome
 	// Answer is the request's own schema, where its plugin gave one.
 	Answer []byte
+	// Private says that the answer may hold production's rows, so that a key is sooner taken for data.
+	Private bool
 }
 
 // A Response is what came.
@@ -86,7 +88,7 @@ func (c *Checker) body(contract Contract, body shape.Body, schemas [][]byte) []s
 	for _, schema := range schemas {
 		variants = union(variants, c.schemas.compile(string(schema)))
 	}
-	w := walker{schemas: c.schemas, omitsDefaults: contract.Traits.OmitsDefaults}
+	w := walker{schemas: c.schemas, omitsDefaults: contract.Traits.OmitsDefaults, private: contract.Private}
 	w.value(gjson.ParseBytes(body.Text), variants)
 	return w.found
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/greenroom-dev/greenroom/host/internal/api/shape"
 	"github.com/greenroom-dev/greenroom/host/internal/store"
 	"github.com/greenroom-dev/greenroom/host/internal/text"
 )
@@ -86,7 +87,8 @@ func (w *walker) reportStrangers(strangers []member, all int) {
 	isMap := len(strangers) > maxStrangers || len(strangers) == all && all > 1 &&
 		!slices.ContainsFunc(strangers, func(m member) bool { return typeOf(m.value) != typeOf(strangers[0].value) })
 	for _, m := range strangers {
-		isData := isMap || len(m.name) > longestName || !fieldName.MatchString(m.name) || prefixedID.MatchString(m.name)
+		isData := isMap || len(m.name) > longestName || !fieldName.MatchString(m.name) || prefixedID.MatchString(m.name) ||
+			w.private && (len(strangers) == all || !shape.IsFieldName(m.name))
 		w.reportAt(step{name: m.name, folded: isData}, store.UndocumentedField, absent, typeOf(m.value).String())
 	}
 }

@@ -16,6 +16,7 @@ const maxDepth = 32
 // A walker visits each value of one body once, and never goes back. Where a schema has a
 // choice, it carries down every variant that is still possible, and a value may fit any.
 type walker struct {
+	private       bool
 	schemas       *compiler
 	omitsDefaults bool
 

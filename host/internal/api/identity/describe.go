@@ -39,7 +39,7 @@ func (id *Identity) Issue(ctx context.Context) string {
 	var err error
 	if id.access.TrustedWith(id.access.AuthTerms(id.variables(), id.Declared)) {
 		err = id.Check(ctx)
-	} else {
+	} else if id.Declared.Issuer == nil {
 		err = id.access.Lacks(id.variables(), id.Declared.Config)
 	}
 	if fault.LoginRequired.Is(err) {
@@ -57,6 +57,8 @@ func Sentence(err error) string {
 		return "A secret that it needs has no value."
 	case fault.SecretSource.Is(err):
 		return "A secret that it needs could not be read."
+	case fault.SecretForbidden.Is(err):
+		return "A secret that it needs is not named under environments.rehearsal."
 	case fault.UndefinedVariable.Is(err):
 		return "A variable that it needs is not defined."
 	}
@@ -71,7 +73,7 @@ func Sentence(err error) string {
 // Halts reports whether err stops a whole call, rather than one of the identities in it.
 func Halts(err error) bool {
 	_, asks := errors.AsType[*approval.Question](err)
-	return asks || fault.NotAccepted.Is(err) || fault.Denied.Is(err) || fault.BudgetExceeded.Is(err) || err != nil && fault.From(err).ID == fault.Cancelled
+	return asks || fault.NotAccepted.Is(err) || fault.NotRunning.Is(err) || fault.Denied.Is(err) || fault.BudgetExceeded.Is(err) || err != nil && fault.From(err).ID == fault.Cancelled
 }
 
 // Unnamed returns a failure without who it is about, unless that is for a person.

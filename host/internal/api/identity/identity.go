@@ -45,6 +45,9 @@ type Identity struct {
 	scope  *workspace.Scope
 	config jsontext.Value
 	terms  string
+	// layers make its token where a mock is the issuer, and noStage says why a rehearsal cannot give it one.
+	layers  []claimLayer
+	noStage error
 	// key stands for all that the credential is made from. It is a secret.
 	key string
 }
@@ -126,11 +129,21 @@ func (id *Identity) Open(ctx context.Context) error {
 	}
 	id.scope = id.access.Scope(variables)
 	var err error
-	if id.config, err = id.scope.Fill(ctx, id.Declared.Config); err != nil {
-		return id.blame(err)
+	if id.Declared.Issuer != nil {
+		id.layers, err = id.planClaims(ctx)
+	} else {
+		id.config, err = id.scope.Fill(ctx, id.Declared.Config)
+	}
+	if err != nil {
+		return id.blame(id.withYAML(err))
+	}
+	if id.env.Stage != nil {
+		if err := id.openOnStage(ctx); err != nil {
+			return err
+		}
 	}
 	id.terms = terms.ID()
-	id.key = project.Digest(id.access.Dir, id.stateName(), id.Kind.Binary.Path, id.Kind.Binary.Stamp, id.Org, id.Details.User, id.Details.Tenant, string(id.config), id.terms, id.lastLogin(),
+	id.key = project.Digest(id.access.Dir, id.stateName(), id.Kind.Binary.Path, id.Kind.Binary.Stamp, id.Org, id.Details.User, id.Details.Tenant, string(id.config), id.terms, id.lastLogin(), id.access.Life(id.env),
 		strings.Join(id.Kind.Binary.Environment(), "\x00"))
 	return nil
 }

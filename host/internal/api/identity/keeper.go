@@ -1,6 +1,7 @@
 package identity
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"maps"
@@ -32,8 +33,12 @@ type Credential struct {
 	RenewAt time.Time
 	// OtherOrg says that its claims name an organization, and not the one that was asked for.
 	OtherOrg bool
+	// Private says that its claims may be from production's rows.
+	Private bool
 
 	secrets []string
+	// key is what it is kept under, where that is not its identity's.
+	key string
 }
 
 func (c *Credential) fresh() bool {
@@ -79,6 +84,12 @@ func (k *Keeper) Credential(ctx context.Context, id *Identity) (*Credential, err
 	if err := id.Open(ctx); err != nil {
 		return nil, err
 	}
+	if id.noStage != nil {
+		return nil, id.noStage
+	}
+	if id.Declared.Issuer != nil {
+		return k.mint(ctx, id)
+	}
 	if credential := k.held(id.key); credential != nil {
 		return credential, nil
 	}
@@ -95,6 +106,12 @@ func (k *Keeper) Credential(ctx context.Context, id *Identity) (*Credential, err
 // Later does now what may ask a person, and returns a function that logs in and adds the
 // credential to a request, which another goroutine may call. It does not sign.
 func (k *Keeper) Later(ctx context.Context, id *Identity) (func(context.Context, protocol.Request) (*Authenticated, error), error) {
+	if id.Declared.Issuer != nil {
+		credential, err := k.Credential(ctx, id)
+		return func(_ context.Context, request protocol.Request) (*Authenticated, error) {
+			return withCredential(credential, request)
+		}, err
+	}
 	l, err := id.dial(ctx)
 	return func(ctx context.Context, request protocol.Request) (*Authenticated, error) {
 		credential, err := k.await(ctx, l, id.key)
@@ -157,15 +174,23 @@ func (l *line) fetch(ctx context.Context) (*Credential, error) {
 	if err := credential.Validate(); err != nil {
 		return nil, l.id.blame(fault.BadAuth.New("the credential cannot be used: %v", err))
 	}
-	credential.readToken(l.request.Org)
-	if expires := credential.Expires; !expires.IsZero() {
-		credential.RenewAt = expires.Add(-min(max(expires.Sub(asked)/4, 0), longestMargin))
-	}
+	credential.Private = l.lane != nil && l.lane.private && l.answered.Load() != 0
+	credential.settle(l.request.Org, asked)
 	return credential, nil
 }
 
+// settle reads what a new credential says of itself, and decides when to renew it.
+func (c *Credential) settle(org string, asked time.Time) {
+	c.readToken(org)
+	if !c.Expires.IsZero() {
+		c.RenewAt = c.Expires.Add(-min(max(c.Expires.Sub(asked)/4, 0), longestMargin))
+	}
+}
+
 // Reject forgets a credential that a server would not take.
-func (k *Keeper) Reject(id *Identity, credential *Credential) { k.drop(id.key, credential.Serial) }
+func (k *Keeper) Reject(id *Identity, credential *Credential) {
+	k.drop(cmp.Or(credential.key, id.key), credential.Serial)
+}
 
 // drop leaves alone a credential that has already replaced the one with this serial.
 func (k *Keeper) drop(key, serial string) {

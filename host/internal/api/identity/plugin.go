@@ -39,6 +39,9 @@ func (id *Identity) dial(ctx context.Context) (*line, error) {
 	if err := id.Open(ctx); err != nil {
 		return nil, err
 	}
+	if id.Declared.Issuer != nil {
+		return nil, fault.Unsupported.New("in the rehearsal a mock mints the tokens of %s, so there is no login or directory", id.Provider).Then("Name another environment.")
+	}
 	config, err := id.scope.Conform(id.Declared.At, id.Kind.Offer, id.config)
 	if err != nil {
 		return nil, err
@@ -60,13 +63,14 @@ func (l *line) call(ctx context.Context, fn func(context.Context, auth.Client) e
 		return struct{}{}, fn(launch.Lend(ctx, l.services), auth.NewClient(conn))
 	})
 	if own, ok := errors.AsType[*sdk.Error](err); ok {
+		l.veil(own)
 		// It is masked before it is clipped, which could cut a secret in two.
 		own.Message = l.host.Redactor.String(own.Message)
 		if own.Field != "" {
 			own.Message += configWords + own.Field + ")"
 		}
 	}
-	if failure := l.keychainFailure.Load(); failure != nil && err != nil {
+	if failure := l.failure.Load(); failure != nil && err != nil {
 		err = failure
 	}
 	return l.id.blame(plugin.Explain(err, fault.BadAuth))
@@ -88,6 +92,9 @@ func (l *line) locked(fn func() error) error {
 
 // Check reports why the identity could not authenticate, as far as that shows without the network.
 func (id *Identity) Check(ctx context.Context) error {
+	if id.Declared.Issuer != nil {
+		return id.Open(ctx)
+	}
 	l, err := id.dial(ctx)
 	if err != nil {
 		return err
@@ -97,10 +104,16 @@ func (id *Identity) Check(ctx context.Context) error {
 
 // Directory returns senders that the identity provider knows, and whether there are more.
 func (id *Identity) Directory(ctx context.Context, query string, limit int) (senders []auth.Sender, more bool, err error) {
+	if id.Declared.Issuer != nil {
+		return nil, false, nil
+	}
 	nobody := &Identity{As: store.As{Provider: id.Provider}, Declared: id.Declared, Kind: id.Kind, access: id.access, env: id.env}
 	l, err := nobody.dial(ctx)
 	if err != nil {
 		return nil, false, err
+	}
+	if id.access.Withholds(id.env) {
+		return nil, false, errDirectoryWithheld()
 	}
 	err = l.call(ctx, func(ctx context.Context, client auth.Client) (err error) {
 		senders, more, err = client.Senders(ctx, &l.request, query, limit)
@@ -117,6 +130,9 @@ func (id *Identity) Orgs(ctx context.Context) (orgs []auth.Org, err error) {
 	l, err := id.dial(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if id.access.Withholds(id.env) {
+		return nil, errDirectoryWithheld()
 	}
 	err = l.call(ctx, func(ctx context.Context, client auth.Client) (err error) {
 		orgs, err = client.Orgs(ctx, &l.request)
@@ -145,7 +161,7 @@ func (id *Identity) Logout(ctx context.Context) error {
 	return id.changeLogin(ctx, func(l *line) error {
 		return l.locked(func() error {
 			if l.keychain(l.host.Vault.Delete(l.entry())) != nil {
-				return id.blame(l.keychainFailure.Load())
+				return id.blame(l.failure.Load())
 			}
 			return nil
 		})

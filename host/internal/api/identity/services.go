@@ -45,7 +45,13 @@ type services struct {
 	prompt  Prompter
 	guard   func(func() error) error
 
-	keychainFailure atomic.Pointer[fault.Error]
+	// lane is set in a rehearsal, and noStage where that is not running. answered is the last fetch's status.
+	lane     *lane
+	noStage  error
+	answered atomic.Int64
+
+	// failure is the host's own, which is reported whatever the plugin makes of it.
+	failure atomic.Pointer[fault.Error]
 }
 
 func (id *Identity) newServices(ctx context.Context) (*services, error) {
@@ -56,6 +62,9 @@ func (id *Identity) newServices(ctx context.Context) (*services, error) {
 	var err error
 	if s.http, _, err = id.access.AdHocProtocol("", ""); err != nil {
 		return nil, err
+	}
+	if id.env.Stage != nil {
+		return s, id.confine(ctx, s)
 	}
 	scope := id.access.Scope(id.env)
 	if reach := id.Declared.Settings; reach != nil {
@@ -74,6 +83,11 @@ func (id *Identity) newServices(ctx context.Context) (*services, error) {
 
 // Fetch goes through the plugin that sends every other HTTP request.
 func (s *services) Fetch(ctx context.Context, fetch *host.FetchRequest) (*host.FetchResponse, error) {
+	if s.lane != nil {
+		if err := s.steer(fetch); err != nil {
+			return nil, err
+		}
+	}
 	exchange := &protocol.ExchangeRequest{Request: protocol.Request{Method: fetch.Method, URL: fetch.URL, Body: fetch.Body}, Connection: s.connection, MaxBody: maxFetched}
 	exchange.Connection.MaxRedirects = 0
 	if c := &exchange.Connection; s.certificateFor != "" && s.certificateFor != workspace.Origin(fetch.URL) {
@@ -100,6 +114,7 @@ func (s *services) Fetch(ctx context.Context, fetch *host.FetchRequest) (*host.F
 	if response.Cut != "" {
 		return nil, sdk.Unavailablef("the answer from %s was not read to its end (%s)", workspace.Origin(fetch.URL), response.Cut)
 	}
+	s.answered.Store(int64(response.Status))
 	reply := &host.FetchResponse{Status: response.Status, Body: response.Body}
 	for _, header := range response.Headers {
 		reply.Headers = append(reply.Headers, host.Header(header))
@@ -146,7 +161,7 @@ func (s *services) keychain(err error) error {
 	if err == nil {
 		return nil
 	}
-	s.keychainFailure.Store(fault.SecretSource.New("its login cannot be kept or read: %v", err).Then("Ask a person to unlock the keychain, or to choose the file store."))
+	s.failure.Store(fault.SecretSource.New("its login cannot be kept or read: %v", err).Then("Ask a person to unlock the keychain, or to choose the file store."))
 	return sdk.Unavailablef("the keychain is not available")
 }
 

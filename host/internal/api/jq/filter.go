@@ -127,3 +127,6 @@ func (f *Filter) follow(input []byte) (jsontext.Value, bool) {
 	out := jsontext.Value(value.Raw)
 	return out, out.Compact(text.Lenient()) == nil
 }
+
+// Veiled is said in place of a filter's error where values are withheld, since jq quotes what it failed on.
+const Veiled = "the filter failed, and why is withheld"

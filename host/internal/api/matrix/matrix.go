@@ -157,7 +157,9 @@ func sendAll(ctx context.Context, trip *send.Trip, cells []*cell) {
 func (c *cell) read(outcome *send.Outcome) {
 	run := outcome.Run
 	c.Status, c.RunID, c.blame = run.Status, run.ID, outcome.Blame
-	c.StatusText, c.otherOrg = run.StatusText, outcome.OtherOrg
+	if c.otherOrg = outcome.OtherOrg; run.Failed {
+		c.StatusText = outcome.StatusText
+	}
 	if len(outcome.Redirects) > 0 {
 		c.Status = &outcome.Redirects[0].Status
 	}

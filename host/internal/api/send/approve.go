@@ -72,14 +72,14 @@ func (p *Prepared) cost() session.Cost {
 
 func (t *Trip) waive(ctx context.Context, p *Prepared) (approval.Waiver, error) {
 	waiver := t.Caller.Waive(approval.Send{
-		Rule: p.rule, Writes: p.Writes, Own: p.target.provider != nil, Loopback: p.staysLocal(),
+		Rule: p.rule, Writes: p.Writes, Own: p.target.provider != nil || t.Env.Stage != nil, Loopback: p.staysLocal(),
 		SessionAllowed: t.sessionAllowed(),
 	})
 	// An agent can edit the manifest and its specs, so a provider is the project's own
 	// only once a person has seen where it is. Loopback is spared that until the first acceptance.
 	ownMatters := waiver == approval.ByAllowReads || waiver == approval.ByEnvironment
 	switch {
-	case !ownMatters || p.staysLocal() && t.Ledger.Empty():
+	case !ownMatters || t.Env.Stage != nil || p.staysLocal() && t.Ledger.Empty():
 		return waiver, nil
 	case p.target.origin == "":
 		return waiver, t.TrustOrigin(ctx, p.target.provider.Name, workspace.Origin(p.wire.URL))

@@ -74,6 +74,9 @@ func (t *Trip) choose(p *Prepared) (store.As, error) {
 	if wish.Sender == project.Anonymous || adHoc != nil && !pinned && cmp.Or(wish.Provider, project.NoAuth) == project.NoAuth {
 		return store.As{Sender: wish.Sender}, nil
 	}
+	if t.unowned(p.target) {
+		return t.chooseForService(wish)
+	}
 	var ruled, ofSession store.As
 	name := wish.Provider
 	if provider != nil && p.target.origin != "" {
@@ -159,7 +162,7 @@ func (a *attempt) explainIdentity(outcome *Outcome) {
 		}
 		return
 	}
-	outcome.Claims = func() schema.Ordered[jsontext.Value] { return a.credential.Claims(a.redactor) }
+	outcome.Claims = func() schema.Ordered[jsontext.Value] { return a.identity.Claims(a.credential, a.redactor) }
 	outcome.Auth = &Auth{Provider: a.identity.Provider, Kind: a.identity.Kind.Name, Added: a.wire.Added, ExpiresAt: a.credential.Expires.UTC().Truncate(time.Second)}
 	if len(a.wire.Replaced) > 0 {
 		note("The credential replaced the request's own " + text.List(a.wire.Replaced) + ". To send your own, use the sender anonymous.")

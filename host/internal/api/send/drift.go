@@ -32,8 +32,11 @@ func (t *Trip) drift(ctx context.Context, p *Prepared, outcome *Outcome) []store
 			return nil
 		}
 	}
-	contract := drift.Contract{Traits: t.Protocol(at.provider).Traits, Answer: p.wire.Answer}
+	contract := drift.Contract{Traits: t.Protocol(at.provider).Traits, Answer: p.wire.Answer, Private: run.Veil != nil}
 	finding := store.Drift{Provider: at.provider.Name, Method: run.Method, Path: run.Path, Status: *run.Status}
+	if run.Veil != nil {
+		finding.Path = run.Veil.Path
+	}
 	if endpoint != nil {
 		contract.Outcomes = endpoint.Outcomes
 		finding.EndpointID, finding.Method, finding.Path = at.provider.Name+":"+endpoint.ID, text.Line(endpoint.Method, 20), text.Line(endpoint.Path, 300)
@@ -44,13 +47,16 @@ func (t *Trip) drift(ctx context.Context, p *Prepared, outcome *Outcome) []store
 		finding.FieldPath = t.Host.Redactor.Placeholders(finding.FieldPath) // the request may have named the field
 		findings = append(findings, finding)
 	}
+	if t.Observe != nil {
+		t.Observe(findings)
+	}
 	return findings
 }
 
 // match returns the endpoint that an ad-hoc request reached, or nil.
 func (t *Trip) match(ctx context.Context, p *Prepared) (*catalog.Catalog, *protocol.Endpoint) {
 	at, address := p.target, p.wire.URL
-	if at.provider.Settings.Gateway.URL != "" {
+	if at.provider.Settings.Gateway.URL != "" && t.Env.Stage == nil {
 		address = at.call.URL
 	}
 	path, below := strings.CutPrefix(escapedPath(address), escapedPath(at.base))
@@ -99,8 +105,7 @@ func (t *Trip) mayAsk(at *target) bool {
 func (t *Trip) quickCatalog(ctx context.Context, provider *project.Provider) *catalog.Catalog {
 	ctx, cancel := context.WithTimeout(ctx, catalogPatience)
 	defer cancel()
-	quiet := &workspace.Access{Workspace: t.Workspace, Caller: t.Caller.Unattended(), Audit: &store.Activity{}}
-	states, err := t.pipeline.Catalogs.Load(ctx, quiet, t.Env, []*project.Provider{provider}, catalog.ForListing)
+	states, err := t.pipeline.Catalogs.Load(ctx, t.Unattended(), t.Env, []*project.Provider{provider}, catalog.ForListing)
 	if err != nil {
 		return nil
 	}

@@ -50,6 +50,9 @@ type Outcome struct {
 	Fingerprint uint64
 
 	Blame protocol.Blame
+
+	// pluginNotes counts the first of Notes, which are not the host's words.
+	pluginNotes int
 }
 
 // Sent is the request that went out.
@@ -103,6 +106,9 @@ func (t *Trip) Exchange(ctx context.Context, p *Prepared) (*Outcome, error) {
 		again, err = t.exchange(ctx, second)
 	}
 	if err != nil {
+		if t.Withholds() {
+			err = VeilError(err)
+		}
 		failure := fault.From(err)
 		return outcome.noting("It was not sent again with a new credential: " + failure.Detail + ". " + failure.Next), nil
 	}
@@ -127,12 +133,18 @@ func (t *Trip) exchange(ctx context.Context, a *attempt) (*Outcome, error) {
 		failure.Retryable = failure.Retryable && (!a.Writes || failure.ID != fault.PluginCrashed) // it may have taken effect
 		run.Failed, run.Error = true, text.Line(failure.Detail, 500)
 		run.DurationMs = store.Milliseconds(time.Since(run.At))
+		if run.Veil != nil {
+			run.Veil.Error = text.Line(fault.From(VeilError(failure)).Detail, 500)
+		}
 		t.journal.add(entry{run: run})
 		return nil, err
 	}
 	outcome := a.redact(response)
 	outcome.complete(run, response)
 	a.explainIdentity(outcome)
+	if run.Veil != nil {
+		t.veilAnswer(ctx, a.Prepared, outcome)
+	}
 	t.journal.add(entry{run, t.example(a.Prepared, run), t.drift(ctx, a.Prepared, outcome), &outcome.Body})
 	return outcome, unrecorded
 }
@@ -140,13 +152,14 @@ func (t *Trip) exchange(ctx context.Context, a *attempt) (*Outcome, error) {
 // jar keeps cookies apart by environment and identity, and a stranger's from the
 // project's own. Whoever asks to be anonymous has none.
 func (t *Trip) jar(p *Prepared) string {
+	place := t.Dir + "\x00" + t.Env.Name + t.Life(t.Env) + "\x00"
 	switch {
 	case p.anonymous:
 		return ""
-	case p.target.provider == nil:
-		return t.Dir + "\x00" + t.Env.Name + "\x00\x00" + workspace.Origin(p.wire.URL)
+	case p.target.provider == nil && t.Env.Stage == nil:
+		return place + "\x00" + workspace.Origin(p.wire.URL)
 	}
-	return t.Dir + "\x00" + t.Env.Name + "\x00" + p.who()
+	return place + p.who()
 }
 
 func (t *Trip) transmit(ctx context.Context, a *attempt) (*protocol.Response, error) {
@@ -188,6 +201,6 @@ func (a *attempt) redact(response *protocol.Response) *Outcome {
 	for _, note := range response.Notes[:min(len(response.Notes), 10)] {
 		outcome.Notes = append(outcome.Notes, line(note, 500))
 	}
-	response.MediaType = line(response.MediaType, 100)
+	outcome.pluginNotes, response.MediaType = len(outcome.Notes), line(response.MediaType, 100)
 	return outcome
 }

@@ -89,7 +89,7 @@ func (t *Trip) finish(last *Outcome, poll *Poll, start time.Time, err error) (*O
 		return nil, nil, err
 	}
 	if poll.ElapsedMs = time.Since(start).Milliseconds(); err != nil {
-		poll.Error = t.Host.Redactor.String(err.Error())
+		poll.Error = t.Host.Redactor.String(t.Explain(err).Error())
 	}
 	return last, poll, nil
 }

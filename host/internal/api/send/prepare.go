@@ -76,7 +76,10 @@ func (t *Trip) Prepare(ctx context.Context, written Request) (*Prepared, error) 
 	if at.origin != "" && workspace.Origin(p.wire.URL) != at.origin {
 		at.provider, at.origin = nil, "" // a variable in the URL led it elsewhere
 	}
-	if at.origin == "" && len(scope.Names) > 0 {
+	if err := t.confine(ctx, scope, p); err != nil {
+		return nil, err
+	}
+	if at.origin == "" && len(scope.Names) > 0 && !t.unowned(at) {
 		return nil, at.forbidden(scope.Names[0])
 	}
 	p.Writes = p.Writes || request.AdHoc != nil && t.isMislabelled(at, p.wire.URL)

@@ -38,6 +38,9 @@ func (t *Trip) newRun(a *attempt) *store.Run {
 	if u, err := url.Parse(p.wire.URL); err == nil {
 		run.Path = text.Line(t.Host.Redactor.Placeholders(u.EscapedPath()), 500)
 	}
+	if t.Private(t.Env) {
+		run.Veil = t.veilRequest(p, run)
+	}
 	return run
 }
 
@@ -77,7 +80,7 @@ func (o *Outcome) complete(run *store.Run, response *protocol.Response) {
 // example returns the body, if it is one that would serve another caller.
 func (t *Trip) example(p *Prepared, run *store.Run) jsontext.Value {
 	body := p.request.Overrides.Body
-	if run.Failed || run.EndpointID == "" || len(body) == 0 || len(body) > longestExample || p.request.Variables.Local {
+	if run.Failed || run.EndpointID == "" || len(body) == 0 || len(body) > longestExample || p.request.Variables.Local || run.Veil != nil && run.Veil.Derived {
 		return nil
 	}
 	return ScrubBody(t.Host.Redactor, body)

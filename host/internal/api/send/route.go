@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/greenroom-dev/greenroom/host/internal/fault"
+	"github.com/greenroom-dev/greenroom/host/internal/project"
 	"github.com/greenroom-dev/greenroom/host/internal/template"
 	"github.com/greenroom-dev/greenroom/host/internal/workspace"
 	"github.com/greenroom-dev/greenroom/proto/sdk/protocol"
@@ -15,7 +16,14 @@ import (
 // route applies the provider's settings: how to connect, and through which gateway.
 func (t *Trip) route(ctx context.Context, scope *workspace.Scope, p *Prepared) (err error) {
 	provider := p.target.provider
-	if provider == nil {
+	switch {
+	case t.unowned(p.target):
+		p.connection, err = scope.Confined(ctx, project.Reach{})
+		return err
+	case t.Env.Stage != nil:
+		p.connection, err = scope.Connection(ctx, provider, true)
+		return err
+	case provider == nil:
 		p.connection = workspace.DefaultConnection()
 		return nil
 	}

@@ -46,7 +46,7 @@ type Request struct {
 	Timeout time.Duration `json:"-"`
 	// Step names the saved request or the chain's node that it is.
 	Step string `json:"-"`
-	// Hooked says, while it is foreseen, that a hook may still add to it.
+	// Hooked says that a hook may add to it or, once it is no longer only foreseen, may have.
 	Hooked bool `json:"-"`
 	// Variables are the run's, beside the environment's.
 	Variables workspace.Variables `json:"-"`
@@ -133,6 +133,8 @@ type Trip struct {
 	// Session is nil for a person, who needs none.
 	Session *store.Session
 	Env     *project.Environment
+	// Observe, if set, is given the drift of each answer that was held to a contract.
+	Observe func([]store.Drift)
 
 	pipeline *Pipeline
 	journal  journal

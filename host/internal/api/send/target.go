@@ -45,6 +45,9 @@ func (t *Trip) aimAtEndpoint(ctx context.Context, scope *workspace.Scope, id str
 	if err != nil {
 		return nil, err
 	}
+	if t.Env.Stage != nil && found.Declared.URL == "" {
+		base = underServer(base, found.Catalog.Server(found.Endpoint))
+	}
 	at := &target{provider: found.Declared, origin: workspace.Origin(base), base: base, kind: t.Protocol(found.Declared), endpoint: found.Endpoint, catalog: found.Catalog, vars: vars}
 	at.call = protocol.PrepareRequest{
 		Provider: found.Provider, Protocol: at.kind.Traits.Protocols[0],
@@ -62,7 +65,7 @@ func (t *Trip) aimAdHoc(ctx context.Context, scope *workspace.Scope, adHoc *AdHo
 	if err != nil {
 		return nil, err
 	}
-	settled := vars.Display(t.Env, written)
+	settled := t.canonical(ctx, vars.Display(t.Env, written))
 	kind, name, err := t.AdHocProtocol(adHoc.Protocol, t.Peek(t.Env, settled))
 	if err != nil {
 		return nil, fault.AtField(err, "request.protocol")
@@ -87,7 +90,7 @@ func (t *Trip) aimAdHoc(ctx context.Context, scope *workspace.Scope, adHoc *AdHo
 	if err != nil {
 		return nil, fault.AtField(err, "request.url")
 	}
-	at.call.URL = kind.Respell(at.call.URL)
+	at.call.URL = kind.Respell(t.canonical(ctx, at.call.URL))
 	return at, t.lendCatalog(ctx, at)
 }
 
@@ -111,7 +114,7 @@ func (t *Trip) baseVariables(at *target, written string) int {
 	if at.provider == nil {
 		return 0
 	}
-	base, head, count := workspace.Display(t.Env, at.provider.URL), "", 0
+	base, head, count := workspace.Display(t.Env, t.Env.URL(at.provider)), "", 0
 	for piece := range strings.SplitAfterSeq(written, "}}") {
 		head += piece
 		if !strings.HasPrefix(base, workspace.Display(t.Env, head)) {
@@ -127,11 +130,17 @@ func (t *Trip) absolute(written string) (string, error) {
 	if !strings.HasPrefix(written, "/") {
 		return written, nil
 	}
-	if len(t.Providers) != 1 || t.Providers[0].Value.URL == "" {
+	base := ""
+	if len(t.Providers) == 1 && (t.Env.Stage == nil || t.Providers[0].Value.Service != "") {
+		base = t.Env.URL(&t.Providers[0].Value)
+	} else if _, defined := t.Env.Vars.Get(project.BaseVariable); defined && t.Env.Stage != nil {
+		base = workspace.Display(t.Env, template.Placeholder(project.BaseVariable))
+	}
+	if base == "" {
 		return "", fault.BadRequest.New("a url may be a bare path only where the project has one provider, with a url").
 			At("request.url").Then("Write the whole URL. It may start with a {{variable}}.")
 	}
-	return strings.TrimSuffix(t.Providers[0].Value.URL, "/") + written, nil
+	return strings.TrimSuffix(base, "/") + written, nil
 }
 
 // owner returns the provider at a URL's origin in an environment, or nil. Of
@@ -143,7 +152,7 @@ func (t *Trip) owner(env *project.Environment, kind workspace.Protocol, written 
 	var best *project.Provider
 	longest := -1
 	for _, provider := range t.Providers.All() {
-		base := kind.Respell(t.Peek(env, provider.URL))
+		base := kind.Respell(t.Peek(env, env.URL(&provider)))
 		depth := -1
 		switch origin := workspace.Origin(base); {
 		case base == "":
@@ -175,6 +184,8 @@ func cleanPath(address string) string {
 func (t *Trip) lookup(ctx context.Context, scope *workspace.Scope, at *target) template.Lookup {
 	return scope.Limited(ctx, at.vars, func(name string) error {
 		switch {
+		case t.unowned(at):
+			return nil
 		case at.origin == "":
 			return at.forbidden(name)
 		case slices.Contains(at.provider.Secrets, name):
@@ -199,7 +210,7 @@ func (t *Trip) isMislabelled(at *target, address string) (mislabelled bool) {
 	}
 	for _, env := range t.Environments.All() {
 		if owner := t.owner(&env, at.kind, address); owner != nil {
-			if t.Protocol(owner).Binary == at.kind.Binary && cleanPath(t.Peek(&env, owner.URL)) == cleanPath(address) {
+			if t.Protocol(owner).Binary == at.kind.Binary && cleanPath(t.Peek(&env, env.URL(owner))) == cleanPath(address) {
 				return false
 			}
 			mislabelled = true
@@ -215,11 +226,11 @@ func (t *Trip) rules(at *target, address string) (rule project.Approval, readOnl
 	if t.Env.ReadOnly {
 		readOnlyIn = t.Env.Name
 	}
-	if at.origin != "" {
+	if at.origin != "" || t.Env.Stage != nil {
 		return rule, readOnlyIn
 	}
 	for _, env := range t.Environments.All() {
-		if (env.ReadOnly || env.Approval == project.ApprovalAlways) && t.owner(&env, at.kind, address) != nil {
+		if env.Stage == nil && (env.ReadOnly || env.Approval == project.ApprovalAlways) && t.owner(&env, at.kind, address) != nil {
 			if env.Approval == project.ApprovalAlways {
 				rule = env.Approval
 			}

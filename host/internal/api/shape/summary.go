@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/greenroom-dev/greenroom/host/internal/schema"
+	"github.com/greenroom-dev/greenroom/host/internal/store"
 	"github.com/greenroom-dev/greenroom/host/internal/text"
 )
 
@@ -30,7 +31,9 @@ type structure struct {
 
 // Summarize returns a body's keys, its arrays' lengths and their first items'
 // keys, as deep as fits in a few kilobytes.
-func Summarize(body []byte) jsontext.Value {
+func Summarize(body []byte) jsontext.Value { return summarize(body, nil) }
+
+func summarize(body []byte, contract *Contract) jsontext.Value {
 	if !jsontext.Value(body).IsValid(text.Lenient()) {
 		return encode(structure{Type: "text", Chars: utf8.RuneCount(body), Lines: bytes.Count(bytes.TrimSpace(body), []byte("\n")) + min(len(body), 1)})
 	}
@@ -40,7 +43,7 @@ func Summarize(body []byte) jsontext.Value {
 	}
 	for depth, keys := summaryDepth, summaryKeys; ; {
 		z := summarizer{keys: keys, budget: summaryLimit}
-		if summary := z.summarize(value, depth); len(summary) <= summaryLimit && z.budget > 0 {
+		if summary := z.summarize(value, contract, depth); len(summary) <= summaryLimit && z.budget > 0 {
 			return summary
 		}
 		if depth > 1 {
@@ -58,7 +61,7 @@ type summarizer struct {
 	budget int
 }
 
-func (z *summarizer) summarize(value gjson.Result, depth int) jsontext.Value {
+func (z *summarizer) summarize(value gjson.Result, contract *Contract, depth int) jsontext.Value {
 	s := structure{Type: schema.TypeOf(value)}
 	switch {
 	case value.IsArray():
@@ -68,18 +71,23 @@ func (z *summarizer) summarize(value gjson.Result, depth int) jsontext.Value {
 			if first.IsArray() {
 				depth--
 			}
-			s.First = z.summarize(first, depth)
+			s.First = z.summarize(first, contract.item(), depth)
 		}
 	case value.IsObject() && depth > 0 && z.budget > 0:
 		s.Keys = schema.Ordered[jsontext.Value]{}
+		isData, folded := contract.dataKeys(value), false
 		for key, member := range value.ForEach {
-			if len(s.Keys) == z.keys {
+			hidden := isData(key.Str, member)
+			if len(s.Keys) == z.keys || hidden && folded {
 				s.MoreKeys++
 				continue
 			}
 			name := text.Line(key.Str, 80)
+			if hidden {
+				name, folded = store.Hidden, true
+			}
 			z.budget -= len(name) + 10
-			s.Keys = append(s.Keys, schema.Entry[jsontext.Value]{Name: name, Value: z.summarize(member, depth-1)})
+			s.Keys = append(s.Keys, schema.Entry[jsontext.Value]{Name: name, Value: z.summarize(member, contract.member(key.Str), depth-1)})
 		}
 	default:
 		return text.Quote(s.Type)

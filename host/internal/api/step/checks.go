@@ -78,7 +78,8 @@ func (s *Step) Statuses() []int { return s.checks.statuses }
 func (s *Step) judge(ctx context.Context, r *Result, scripted bool, vars Vars) {
 	expected := s.judgeStatus(r, scripted)
 	if cut := r.Run.Cut; s.checks.judged && (cut == "broken" || r.Body.Partial && cut != "size") {
-		r.fail("send", "the answer was not read to its end ("+cut+")")
+		message := "the answer was not read to its end (" + cut + ")"
+		r.fail("send", message, message)
 	}
 	body := sync.OnceValue(r.JSON)
 	evaluate := func(filter *jq.Filter) ([]jsontext.Value, error) {
@@ -96,11 +97,17 @@ func (s *Step) judge(ctx context.Context, r *Result, scripted bool, vars Vars) {
 		case expected || !r.Run.Failed:
 			extract(r, e, evaluate, vars)
 		case len(r.Failures) == 0:
-			r.fail("extract", fmt.Sprintf("%s is not extracted from a %d, unless expectStatus names it", e.Name, *r.Run.Status))
+			message := fmt.Sprintf("%s is not extracted from a %d, unless expectStatus names it", e.Name, *r.Run.Status)
+			r.fail("extract", message, message)
 		}
 	}
 	for _, e := range s.checks.expected {
-		r.test("expect", s.expect(e, evaluate, vars))
+		test := s.expect(e, evaluate, vars)
+		veiled := test
+		if !test.Passed {
+			veiled.Message = text.Line(fmt.Sprintf("expected %s; what came is withheld", shape.Brief(e.value)), 600)
+		}
+		r.test("expect", test, veiled)
 	}
 }
 
@@ -123,12 +130,24 @@ func (s *Step) judgeStatus(r *Result, scripted bool) (expected bool) {
 			words = append(words, strconv.Itoa(status))
 		}
 	}
-	if !test.Passed {
-		got := fmt.Sprintf("%s %s answered %d %s %s", run.Method, run.Path, *run.Status, r.StatusText, text.Line(run.BodyPrefix, 200))
-		test.Message = text.Line("expected "+strings.Join(words, " or ")+", but "+got, 500)
+	describe := func(run *store.Run, statusText, body string) store.Test {
+		described := test
+		if !test.Passed {
+			got := fmt.Sprintf("%s %s answered %d %s %s", run.Method, run.Path, *run.Status, statusText, text.Line(body, 200))
+			described.Message = text.Line("expected "+strings.Join(words, " or ")+", but "+got, 500)
+		}
+		return described
+	}
+	plain := describe(run, r.StatusText, run.BodyPrefix)
+	veiled := plain
+	if run.Veil != nil {
+		shown := run.Veiled()
+		if veiled = describe(shown, shown.StatusText, shown.BodyPrefix); run.Veil.Body.Kind() == '"' {
+			veiled = describe(shown, shown.StatusText, text.Plain(run.Veil.Body))
+		}
 	}
 	if len(wanted) > 0 || s.checks.judged {
-		r.test("status", test)
+		r.test("status", plain, veiled)
 	}
 	return test.Passed
 }
@@ -145,7 +164,8 @@ func extract(r *Result, e Extraction, evaluate evaluator, vars Vars) {
 		err = vars.Put(e.Name, value)
 	}
 	if err != nil {
-		r.fail("extract", fmt.Sprintf("%s was not extracted from %s: %v", e.Name, text.Line(e.Filter.String(), 200), err))
+		what := fmt.Sprintf("%s was not extracted from %s", e.Name, text.Line(e.Filter.String(), 200))
+		r.fail("extract", what+": "+err.Error(), what+"; get_run has the body's structure")
 	}
 }
 

@@ -159,7 +159,7 @@ func (h *hookRun) shown(request *send.Request) hook.Request {
 	}
 	shown := hook.Request{Name: h.step.Name, PathVars: object(values.PathVars), Query: object(values.Query), Headers: object(values.Headers), Body: json.RawMessage(values.Body)}
 	if found := h.step.Endpoint; found != nil {
-		shown.Method, shown.URL = found.Endpoint.Method, strings.TrimSuffix(cmp.Or(found.Declared.URL, found.Catalog.Server(found.Endpoint)), "/")+"/"+strings.TrimPrefix(found.Endpoint.Path, "/")
+		shown.Method, shown.URL = found.Endpoint.Method, strings.TrimSuffix(cmp.Or(h.step.trip.Env.URL(found.Declared), found.Catalog.Server(found.Endpoint)), "/")+"/"+strings.TrimPrefix(found.Endpoint.Path, "/")
 	} else if request.AdHoc != nil {
 		shown.Method, shown.URL = request.AdHoc.Method, request.AdHoc.URL
 	}

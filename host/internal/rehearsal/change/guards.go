@@ -32,6 +32,8 @@ func guardPolicy(c *Change) {
 	p.LockWarn = min(p.LockFail, settle(c.weighing, key{"policy", "lock_warn"}, func(e *edition) schema.Duration { return e.Policy.LockWarn }, raised))
 	lowered := func(from, to policy.Level) bool { return slices.Index(levels, to) > slices.Index(levels, from) }
 	p.Cleanup = settle(c.weighing, key{"policy", "cleanup"}, func(e *edition) policy.Level { return e.Policy.Cleanup }, lowered)
+	p.RehearsalBodies = settle(c.weighing, key{"policy", "rehearsal_bodies"}, func(e *edition) policy.Bodies { return e.Policy.RehearsalBodies },
+		func(_, to policy.Bodies) bool { return to == policy.Show })
 	p.Rules = nil
 	for _, rule := range policy.Settable() {
 		p.Rules = p.Rules.With(string(rule), settle(c.weighing, key{"policy", "rules", string(rule)}, func(e *edition) policy.Level { return e.Policy.Level(rule) }, lowered))

@@ -41,6 +41,7 @@ type Pool struct {
 type key struct {
 	scheme, host, authority, userAgent string
 	proxy, ca, cert, key, serverName   string
+	routes                             string
 	insecure                           bool
 }
 

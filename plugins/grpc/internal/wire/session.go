@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/url"
 	"strings"
 	"time"
@@ -38,7 +39,7 @@ func (p *Pool) Open(ctx context.Context, base *url.URL, connection protocol.Conn
 	c, err := p.acquire(key{
 		scheme: httpScheme(base), host: base.Host, authority: authority, userAgent: userAgent,
 		proxy: connection.Proxy, ca: string(connection.CA), cert: string(connection.ClientCert), key: string(connection.ClientKey),
-		serverName: connection.ServerName, insecure: connection.Insecure,
+		serverName: connection.ServerName, insecure: connection.Insecure, routes: fmt.Sprint(connection.Routes),
 	}, connection)
 	if err != nil {
 		return nil, nil, err

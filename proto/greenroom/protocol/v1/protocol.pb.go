@@ -177,6 +177,7 @@ type Connection struct {
 	ServerName    string                 `protobuf:"bytes,6,opt,name=server_name,json=serverName,proto3" json:"server_name,omitempty"`
 	Insecure      bool                   `protobuf:"varint,7,opt,name=insecure,proto3" json:"insecure,omitempty"`
 	MaxRedirects  int32                  `protobuf:"varint,8,opt,name=max_redirects,json=maxRedirects,proto3" json:"max_redirects,omitempty"`
+	Routes        []*Route               `protobuf:"bytes,9,rep,name=routes,proto3" json:"routes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -267,6 +268,65 @@ func (x *Connection) GetMaxRedirects() int32 {
 	return 0
 }
 
+func (x *Connection) GetRoutes() []*Route {
+	if x != nil {
+		return x.Routes
+	}
+	return nil
+}
+
+type Route struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	From          string                 `protobuf:"bytes,1,opt,name=from,proto3" json:"from,omitempty"`
+	To            string                 `protobuf:"bytes,2,opt,name=to,proto3" json:"to,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Route) Reset() {
+	*x = Route{}
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Route) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Route) ProtoMessage() {}
+
+func (x *Route) ProtoReflect() protoreflect.Message {
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Route.ProtoReflect.Descriptor instead.
+func (*Route) Descriptor() ([]byte, []int) {
+	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Route) GetFrom() string {
+	if x != nil {
+		return x.From
+	}
+	return ""
+}
+
+func (x *Route) GetTo() string {
+	if x != nil {
+		return x.To
+	}
+	return ""
+}
+
 type CatalogRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Provider      *Provider              `protobuf:"bytes,1,opt,name=provider,proto3" json:"provider,omitempty"`
@@ -280,7 +340,7 @@ type CatalogRequest struct {
 
 func (x *CatalogRequest) Reset() {
 	*x = CatalogRequest{}
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[3]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -292,7 +352,7 @@ func (x *CatalogRequest) String() string {
 func (*CatalogRequest) ProtoMessage() {}
 
 func (x *CatalogRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[3]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -305,7 +365,7 @@ func (x *CatalogRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CatalogRequest.ProtoReflect.Descriptor instead.
 func (*CatalogRequest) Descriptor() ([]byte, []int) {
-	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{3}
+	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *CatalogRequest) GetProvider() *Provider {
@@ -352,7 +412,7 @@ type CatalogResponse struct {
 
 func (x *CatalogResponse) Reset() {
 	*x = CatalogResponse{}
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[4]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -364,7 +424,7 @@ func (x *CatalogResponse) String() string {
 func (*CatalogResponse) ProtoMessage() {}
 
 func (x *CatalogResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[4]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -377,7 +437,7 @@ func (x *CatalogResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CatalogResponse.ProtoReflect.Descriptor instead.
 func (*CatalogResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{4}
+	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *CatalogResponse) GetPart() *Catalog {
@@ -404,7 +464,7 @@ type Catalog struct {
 
 func (x *Catalog) Reset() {
 	*x = Catalog{}
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[5]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -416,7 +476,7 @@ func (x *Catalog) String() string {
 func (*Catalog) ProtoMessage() {}
 
 func (x *Catalog) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[5]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -429,7 +489,7 @@ func (x *Catalog) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Catalog.ProtoReflect.Descriptor instead.
 func (*Catalog) Descriptor() ([]byte, []int) {
-	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{5}
+	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Catalog) GetUnchanged() bool {
@@ -509,7 +569,7 @@ type Input struct {
 
 func (x *Input) Reset() {
 	*x = Input{}
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[6]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -521,7 +581,7 @@ func (x *Input) String() string {
 func (*Input) ProtoMessage() {}
 
 func (x *Input) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[6]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -534,7 +594,7 @@ func (x *Input) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Input.ProtoReflect.Descriptor instead.
 func (*Input) Descriptor() ([]byte, []int) {
-	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{6}
+	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Input) GetLocation() string {
@@ -591,7 +651,7 @@ type Problem struct {
 
 func (x *Problem) Reset() {
 	*x = Problem{}
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[7]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -603,7 +663,7 @@ func (x *Problem) String() string {
 func (*Problem) ProtoMessage() {}
 
 func (x *Problem) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[7]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -616,7 +676,7 @@ func (x *Problem) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Problem.ProtoReflect.Descriptor instead.
 func (*Problem) Descriptor() ([]byte, []int) {
-	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{7}
+	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Problem) GetEndpoint() string {
@@ -657,7 +717,7 @@ type Definition struct {
 
 func (x *Definition) Reset() {
 	*x = Definition{}
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[8]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -669,7 +729,7 @@ func (x *Definition) String() string {
 func (*Definition) ProtoMessage() {}
 
 func (x *Definition) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[8]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -682,7 +742,7 @@ func (x *Definition) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Definition.ProtoReflect.Descriptor instead.
 func (*Definition) Descriptor() ([]byte, []int) {
-	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{8}
+	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Definition) GetName() string {
@@ -725,7 +785,7 @@ type Endpoint struct {
 
 func (x *Endpoint) Reset() {
 	*x = Endpoint{}
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[9]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -737,7 +797,7 @@ func (x *Endpoint) String() string {
 func (*Endpoint) ProtoMessage() {}
 
 func (x *Endpoint) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[9]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -750,7 +810,7 @@ func (x *Endpoint) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Endpoint.ProtoReflect.Descriptor instead.
 func (*Endpoint) Descriptor() ([]byte, []int) {
-	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{9}
+	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Endpoint) GetId() string {
@@ -894,7 +954,7 @@ type Parameter struct {
 
 func (x *Parameter) Reset() {
 	*x = Parameter{}
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[10]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -906,7 +966,7 @@ func (x *Parameter) String() string {
 func (*Parameter) ProtoMessage() {}
 
 func (x *Parameter) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[10]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -919,7 +979,7 @@ func (x *Parameter) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Parameter.ProtoReflect.Descriptor instead.
 func (*Parameter) Descriptor() ([]byte, []int) {
-	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{10}
+	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Parameter) GetName() string {
@@ -982,7 +1042,7 @@ type Content struct {
 
 func (x *Content) Reset() {
 	*x = Content{}
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[11]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -994,7 +1054,7 @@ func (x *Content) String() string {
 func (*Content) ProtoMessage() {}
 
 func (x *Content) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[11]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1007,7 +1067,7 @@ func (x *Content) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Content.ProtoReflect.Descriptor instead.
 func (*Content) Descriptor() ([]byte, []int) {
-	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{11}
+	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Content) GetMediaType() string {
@@ -1043,7 +1103,7 @@ type Outcome struct {
 
 func (x *Outcome) Reset() {
 	*x = Outcome{}
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[12]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1055,7 +1115,7 @@ func (x *Outcome) String() string {
 func (*Outcome) ProtoMessage() {}
 
 func (x *Outcome) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[12]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1068,7 +1128,7 @@ func (x *Outcome) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Outcome.ProtoReflect.Descriptor instead.
 func (*Outcome) Descriptor() ([]byte, []int) {
-	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{12}
+	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Outcome) GetStatus() string {
@@ -1110,7 +1170,7 @@ type Link struct {
 
 func (x *Link) Reset() {
 	*x = Link{}
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[13]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1122,7 +1182,7 @@ func (x *Link) String() string {
 func (*Link) ProtoMessage() {}
 
 func (x *Link) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[13]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1135,7 +1195,7 @@ func (x *Link) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Link.ProtoReflect.Descriptor instead.
 func (*Link) Descriptor() ([]byte, []int) {
-	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{13}
+	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Link) GetName() string {
@@ -1171,7 +1231,7 @@ type DocumentRequest struct {
 
 func (x *DocumentRequest) Reset() {
 	*x = DocumentRequest{}
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[14]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1183,7 +1243,7 @@ func (x *DocumentRequest) String() string {
 func (*DocumentRequest) ProtoMessage() {}
 
 func (x *DocumentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[14]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1196,7 +1256,7 @@ func (x *DocumentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DocumentRequest.ProtoReflect.Descriptor instead.
 func (*DocumentRequest) Descriptor() ([]byte, []int) {
-	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{14}
+	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *DocumentRequest) GetProvider() *Provider {
@@ -1237,7 +1297,7 @@ type DocumentResponse struct {
 
 func (x *DocumentResponse) Reset() {
 	*x = DocumentResponse{}
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[15]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1249,7 +1309,7 @@ func (x *DocumentResponse) String() string {
 func (*DocumentResponse) ProtoMessage() {}
 
 func (x *DocumentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[15]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1262,7 +1322,7 @@ func (x *DocumentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DocumentResponse.ProtoReflect.Descriptor instead.
 func (*DocumentResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{15}
+	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *DocumentResponse) GetMediaType() string {
@@ -1300,7 +1360,7 @@ type PrepareRequest struct {
 
 func (x *PrepareRequest) Reset() {
 	*x = PrepareRequest{}
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[16]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1312,7 +1372,7 @@ func (x *PrepareRequest) String() string {
 func (*PrepareRequest) ProtoMessage() {}
 
 func (x *PrepareRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[16]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1325,7 +1385,7 @@ func (x *PrepareRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PrepareRequest.ProtoReflect.Descriptor instead.
 func (*PrepareRequest) Descriptor() ([]byte, []int) {
-	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{16}
+	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *PrepareRequest) GetProvider() *Provider {
@@ -1430,7 +1490,7 @@ type File struct {
 
 func (x *File) Reset() {
 	*x = File{}
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[17]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1442,7 +1502,7 @@ func (x *File) String() string {
 func (*File) ProtoMessage() {}
 
 func (x *File) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[17]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1455,7 +1515,7 @@ func (x *File) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use File.ProtoReflect.Descriptor instead.
 func (*File) Descriptor() ([]byte, []int) {
-	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{17}
+	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *File) GetField() string {
@@ -1491,7 +1551,7 @@ type PrepareResponse struct {
 
 func (x *PrepareResponse) Reset() {
 	*x = PrepareResponse{}
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[18]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1503,7 +1563,7 @@ func (x *PrepareResponse) String() string {
 func (*PrepareResponse) ProtoMessage() {}
 
 func (x *PrepareResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[18]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1516,7 +1576,7 @@ func (x *PrepareResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PrepareResponse.ProtoReflect.Descriptor instead.
 func (*PrepareResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{18}
+	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *PrepareResponse) GetRequest() *Request {
@@ -1561,7 +1621,7 @@ type Request struct {
 
 func (x *Request) Reset() {
 	*x = Request{}
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[19]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1573,7 +1633,7 @@ func (x *Request) String() string {
 func (*Request) ProtoMessage() {}
 
 func (x *Request) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[19]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1586,7 +1646,7 @@ func (x *Request) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Request.ProtoReflect.Descriptor instead.
 func (*Request) Descriptor() ([]byte, []int) {
-	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{19}
+	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Request) GetMethod() string {
@@ -1646,7 +1706,7 @@ type ExchangeRequest struct {
 
 func (x *ExchangeRequest) Reset() {
 	*x = ExchangeRequest{}
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[20]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1658,7 +1718,7 @@ func (x *ExchangeRequest) String() string {
 func (*ExchangeRequest) ProtoMessage() {}
 
 func (x *ExchangeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[20]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1671,7 +1731,7 @@ func (x *ExchangeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExchangeRequest.ProtoReflect.Descriptor instead.
 func (*ExchangeRequest) Descriptor() ([]byte, []int) {
-	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{20}
+	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *ExchangeRequest) GetProvider() *Provider {
@@ -1732,7 +1792,7 @@ type ExchangeResponse struct {
 
 func (x *ExchangeResponse) Reset() {
 	*x = ExchangeResponse{}
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[21]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1744,7 +1804,7 @@ func (x *ExchangeResponse) String() string {
 func (*ExchangeResponse) ProtoMessage() {}
 
 func (x *ExchangeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[21]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1757,7 +1817,7 @@ func (x *ExchangeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExchangeResponse.ProtoReflect.Descriptor instead.
 func (*ExchangeResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{21}
+	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *ExchangeResponse) GetPart() *Response {
@@ -1791,7 +1851,7 @@ type Response struct {
 
 func (x *Response) Reset() {
 	*x = Response{}
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[22]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1803,7 +1863,7 @@ func (x *Response) String() string {
 func (*Response) ProtoMessage() {}
 
 func (x *Response) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[22]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1816,7 +1876,7 @@ func (x *Response) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Response.ProtoReflect.Descriptor instead.
 func (*Response) Descriptor() ([]byte, []int) {
-	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{22}
+	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Response) GetStatus() int32 {
@@ -1934,7 +1994,7 @@ type Binary struct {
 
 func (x *Binary) Reset() {
 	*x = Binary{}
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[23]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1946,7 +2006,7 @@ func (x *Binary) String() string {
 func (*Binary) ProtoMessage() {}
 
 func (x *Binary) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[23]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1959,7 +2019,7 @@ func (x *Binary) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Binary.ProtoReflect.Descriptor instead.
 func (*Binary) Descriptor() ([]byte, []int) {
-	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{23}
+	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Binary) GetSize() int64 {
@@ -1986,7 +2046,7 @@ type Redirect struct {
 
 func (x *Redirect) Reset() {
 	*x = Redirect{}
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[24]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1998,7 +2058,7 @@ func (x *Redirect) String() string {
 func (*Redirect) ProtoMessage() {}
 
 func (x *Redirect) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[24]
+	mi := &file_greenroom_protocol_v1_protocol_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2011,7 +2071,7 @@ func (x *Redirect) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Redirect.ProtoReflect.Descriptor instead.
 func (*Redirect) Descriptor() ([]byte, []int) {
-	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{24}
+	return file_greenroom_protocol_v1_protocol_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Redirect) GetStatus() int32 {
@@ -2044,7 +2104,7 @@ const file_greenroom_protocol_v1_protocol_proto_rawDesc = "" +
 	"\tcache_dir\x18\a \x01(\tR\bcacheDir\"2\n" +
 	"\x06Header\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value\"\x89\x02\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value\"\xbf\x02\n" +
 	"\n" +
 	"Connection\x123\n" +
 	"\atimeout\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12\x14\n" +
@@ -2057,7 +2117,11 @@ const file_greenroom_protocol_v1_protocol_proto_rawDesc = "" +
 	"\vserver_name\x18\x06 \x01(\tR\n" +
 	"serverName\x12\x1a\n" +
 	"\binsecure\x18\a \x01(\bR\binsecure\x12#\n" +
-	"\rmax_redirects\x18\b \x01(\x05R\fmaxRedirects\"\x97\x02\n" +
+	"\rmax_redirects\x18\b \x01(\x05R\fmaxRedirects\x124\n" +
+	"\x06routes\x18\t \x03(\v2\x1c.greenroom.protocol.v1.RouteR\x06routes\"+\n" +
+	"\x05Route\x12\x12\n" +
+	"\x04from\x18\x01 \x01(\tR\x04from\x12\x0e\n" +
+	"\x02to\x18\x02 \x01(\tR\x02to\"\x97\x02\n" +
 	"\x0eCatalogRequest\x12;\n" +
 	"\bprovider\x18\x01 \x01(\v2\x1f.greenroom.protocol.v1.ProviderR\bprovider\x12A\n" +
 	"\n" +
@@ -2245,85 +2309,87 @@ func file_greenroom_protocol_v1_protocol_proto_rawDescGZIP() []byte {
 	return file_greenroom_protocol_v1_protocol_proto_rawDescData
 }
 
-var file_greenroom_protocol_v1_protocol_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
+var file_greenroom_protocol_v1_protocol_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
 var file_greenroom_protocol_v1_protocol_proto_goTypes = []any{
 	(*Provider)(nil),              // 0: greenroom.protocol.v1.Provider
 	(*Header)(nil),                // 1: greenroom.protocol.v1.Header
 	(*Connection)(nil),            // 2: greenroom.protocol.v1.Connection
-	(*CatalogRequest)(nil),        // 3: greenroom.protocol.v1.CatalogRequest
-	(*CatalogResponse)(nil),       // 4: greenroom.protocol.v1.CatalogResponse
-	(*Catalog)(nil),               // 5: greenroom.protocol.v1.Catalog
-	(*Input)(nil),                 // 6: greenroom.protocol.v1.Input
-	(*Problem)(nil),               // 7: greenroom.protocol.v1.Problem
-	(*Definition)(nil),            // 8: greenroom.protocol.v1.Definition
-	(*Endpoint)(nil),              // 9: greenroom.protocol.v1.Endpoint
-	(*Parameter)(nil),             // 10: greenroom.protocol.v1.Parameter
-	(*Content)(nil),               // 11: greenroom.protocol.v1.Content
-	(*Outcome)(nil),               // 12: greenroom.protocol.v1.Outcome
-	(*Link)(nil),                  // 13: greenroom.protocol.v1.Link
-	(*DocumentRequest)(nil),       // 14: greenroom.protocol.v1.DocumentRequest
-	(*DocumentResponse)(nil),      // 15: greenroom.protocol.v1.DocumentResponse
-	(*PrepareRequest)(nil),        // 16: greenroom.protocol.v1.PrepareRequest
-	(*File)(nil),                  // 17: greenroom.protocol.v1.File
-	(*PrepareResponse)(nil),       // 18: greenroom.protocol.v1.PrepareResponse
-	(*Request)(nil),               // 19: greenroom.protocol.v1.Request
-	(*ExchangeRequest)(nil),       // 20: greenroom.protocol.v1.ExchangeRequest
-	(*ExchangeResponse)(nil),      // 21: greenroom.protocol.v1.ExchangeResponse
-	(*Response)(nil),              // 22: greenroom.protocol.v1.Response
-	(*Binary)(nil),                // 23: greenroom.protocol.v1.Binary
-	(*Redirect)(nil),              // 24: greenroom.protocol.v1.Redirect
-	nil,                           // 25: greenroom.protocol.v1.Link.ParametersEntry
-	(*durationpb.Duration)(nil),   // 26: google.protobuf.Duration
-	(*timestamppb.Timestamp)(nil), // 27: google.protobuf.Timestamp
+	(*Route)(nil),                 // 3: greenroom.protocol.v1.Route
+	(*CatalogRequest)(nil),        // 4: greenroom.protocol.v1.CatalogRequest
+	(*CatalogResponse)(nil),       // 5: greenroom.protocol.v1.CatalogResponse
+	(*Catalog)(nil),               // 6: greenroom.protocol.v1.Catalog
+	(*Input)(nil),                 // 7: greenroom.protocol.v1.Input
+	(*Problem)(nil),               // 8: greenroom.protocol.v1.Problem
+	(*Definition)(nil),            // 9: greenroom.protocol.v1.Definition
+	(*Endpoint)(nil),              // 10: greenroom.protocol.v1.Endpoint
+	(*Parameter)(nil),             // 11: greenroom.protocol.v1.Parameter
+	(*Content)(nil),               // 12: greenroom.protocol.v1.Content
+	(*Outcome)(nil),               // 13: greenroom.protocol.v1.Outcome
+	(*Link)(nil),                  // 14: greenroom.protocol.v1.Link
+	(*DocumentRequest)(nil),       // 15: greenroom.protocol.v1.DocumentRequest
+	(*DocumentResponse)(nil),      // 16: greenroom.protocol.v1.DocumentResponse
+	(*PrepareRequest)(nil),        // 17: greenroom.protocol.v1.PrepareRequest
+	(*File)(nil),                  // 18: greenroom.protocol.v1.File
+	(*PrepareResponse)(nil),       // 19: greenroom.protocol.v1.PrepareResponse
+	(*Request)(nil),               // 20: greenroom.protocol.v1.Request
+	(*ExchangeRequest)(nil),       // 21: greenroom.protocol.v1.ExchangeRequest
+	(*ExchangeResponse)(nil),      // 22: greenroom.protocol.v1.ExchangeResponse
+	(*Response)(nil),              // 23: greenroom.protocol.v1.Response
+	(*Binary)(nil),                // 24: greenroom.protocol.v1.Binary
+	(*Redirect)(nil),              // 25: greenroom.protocol.v1.Redirect
+	nil,                           // 26: greenroom.protocol.v1.Link.ParametersEntry
+	(*durationpb.Duration)(nil),   // 27: google.protobuf.Duration
+	(*timestamppb.Timestamp)(nil), // 28: google.protobuf.Timestamp
 }
 var file_greenroom_protocol_v1_protocol_proto_depIdxs = []int32{
-	26, // 0: greenroom.protocol.v1.Connection.timeout:type_name -> google.protobuf.Duration
-	0,  // 1: greenroom.protocol.v1.CatalogRequest.provider:type_name -> greenroom.protocol.v1.Provider
-	2,  // 2: greenroom.protocol.v1.CatalogRequest.connection:type_name -> greenroom.protocol.v1.Connection
-	1,  // 3: greenroom.protocol.v1.CatalogRequest.headers:type_name -> greenroom.protocol.v1.Header
-	6,  // 4: greenroom.protocol.v1.CatalogRequest.known:type_name -> greenroom.protocol.v1.Input
-	5,  // 5: greenroom.protocol.v1.CatalogResponse.part:type_name -> greenroom.protocol.v1.Catalog
-	6,  // 6: greenroom.protocol.v1.Catalog.inputs:type_name -> greenroom.protocol.v1.Input
-	7,  // 7: greenroom.protocol.v1.Catalog.problems:type_name -> greenroom.protocol.v1.Problem
-	9,  // 8: greenroom.protocol.v1.Catalog.endpoints:type_name -> greenroom.protocol.v1.Endpoint
-	8,  // 9: greenroom.protocol.v1.Catalog.definitions:type_name -> greenroom.protocol.v1.Definition
-	27, // 10: greenroom.protocol.v1.Input.modified:type_name -> google.protobuf.Timestamp
-	10, // 11: greenroom.protocol.v1.Endpoint.parameters:type_name -> greenroom.protocol.v1.Parameter
-	11, // 12: greenroom.protocol.v1.Endpoint.bodies:type_name -> greenroom.protocol.v1.Content
-	12, // 13: greenroom.protocol.v1.Endpoint.outcomes:type_name -> greenroom.protocol.v1.Outcome
-	11, // 14: greenroom.protocol.v1.Outcome.bodies:type_name -> greenroom.protocol.v1.Content
-	13, // 15: greenroom.protocol.v1.Outcome.links:type_name -> greenroom.protocol.v1.Link
-	25, // 16: greenroom.protocol.v1.Link.parameters:type_name -> greenroom.protocol.v1.Link.ParametersEntry
-	0,  // 17: greenroom.protocol.v1.DocumentRequest.provider:type_name -> greenroom.protocol.v1.Provider
-	2,  // 18: greenroom.protocol.v1.DocumentRequest.connection:type_name -> greenroom.protocol.v1.Connection
-	1,  // 19: greenroom.protocol.v1.DocumentRequest.headers:type_name -> greenroom.protocol.v1.Header
-	0,  // 20: greenroom.protocol.v1.PrepareRequest.provider:type_name -> greenroom.protocol.v1.Provider
-	17, // 21: greenroom.protocol.v1.PrepareRequest.files:type_name -> greenroom.protocol.v1.File
-	1,  // 22: greenroom.protocol.v1.PrepareRequest.default_headers:type_name -> greenroom.protocol.v1.Header
-	19, // 23: greenroom.protocol.v1.PrepareResponse.request:type_name -> greenroom.protocol.v1.Request
-	1,  // 24: greenroom.protocol.v1.Request.headers:type_name -> greenroom.protocol.v1.Header
-	0,  // 25: greenroom.protocol.v1.ExchangeRequest.provider:type_name -> greenroom.protocol.v1.Provider
-	19, // 26: greenroom.protocol.v1.ExchangeRequest.request:type_name -> greenroom.protocol.v1.Request
-	2,  // 27: greenroom.protocol.v1.ExchangeRequest.connection:type_name -> greenroom.protocol.v1.Connection
-	22, // 28: greenroom.protocol.v1.ExchangeResponse.part:type_name -> greenroom.protocol.v1.Response
-	1,  // 29: greenroom.protocol.v1.Response.headers:type_name -> greenroom.protocol.v1.Header
-	1,  // 30: greenroom.protocol.v1.Response.trailers:type_name -> greenroom.protocol.v1.Header
-	23, // 31: greenroom.protocol.v1.Response.binary:type_name -> greenroom.protocol.v1.Binary
-	24, // 32: greenroom.protocol.v1.Response.redirects:type_name -> greenroom.protocol.v1.Redirect
-	26, // 33: greenroom.protocol.v1.Response.duration:type_name -> google.protobuf.Duration
-	3,  // 34: greenroom.protocol.v1.ProtocolService.Catalog:input_type -> greenroom.protocol.v1.CatalogRequest
-	14, // 35: greenroom.protocol.v1.ProtocolService.Document:input_type -> greenroom.protocol.v1.DocumentRequest
-	16, // 36: greenroom.protocol.v1.ProtocolService.Prepare:input_type -> greenroom.protocol.v1.PrepareRequest
-	20, // 37: greenroom.protocol.v1.ProtocolService.Exchange:input_type -> greenroom.protocol.v1.ExchangeRequest
-	4,  // 38: greenroom.protocol.v1.ProtocolService.Catalog:output_type -> greenroom.protocol.v1.CatalogResponse
-	15, // 39: greenroom.protocol.v1.ProtocolService.Document:output_type -> greenroom.protocol.v1.DocumentResponse
-	18, // 40: greenroom.protocol.v1.ProtocolService.Prepare:output_type -> greenroom.protocol.v1.PrepareResponse
-	21, // 41: greenroom.protocol.v1.ProtocolService.Exchange:output_type -> greenroom.protocol.v1.ExchangeResponse
-	38, // [38:42] is the sub-list for method output_type
-	34, // [34:38] is the sub-list for method input_type
-	34, // [34:34] is the sub-list for extension type_name
-	34, // [34:34] is the sub-list for extension extendee
-	0,  // [0:34] is the sub-list for field type_name
+	27, // 0: greenroom.protocol.v1.Connection.timeout:type_name -> google.protobuf.Duration
+	3,  // 1: greenroom.protocol.v1.Connection.routes:type_name -> greenroom.protocol.v1.Route
+	0,  // 2: greenroom.protocol.v1.CatalogRequest.provider:type_name -> greenroom.protocol.v1.Provider
+	2,  // 3: greenroom.protocol.v1.CatalogRequest.connection:type_name -> greenroom.protocol.v1.Connection
+	1,  // 4: greenroom.protocol.v1.CatalogRequest.headers:type_name -> greenroom.protocol.v1.Header
+	7,  // 5: greenroom.protocol.v1.CatalogRequest.known:type_name -> greenroom.protocol.v1.Input
+	6,  // 6: greenroom.protocol.v1.CatalogResponse.part:type_name -> greenroom.protocol.v1.Catalog
+	7,  // 7: greenroom.protocol.v1.Catalog.inputs:type_name -> greenroom.protocol.v1.Input
+	8,  // 8: greenroom.protocol.v1.Catalog.problems:type_name -> greenroom.protocol.v1.Problem
+	10, // 9: greenroom.protocol.v1.Catalog.endpoints:type_name -> greenroom.protocol.v1.Endpoint
+	9,  // 10: greenroom.protocol.v1.Catalog.definitions:type_name -> greenroom.protocol.v1.Definition
+	28, // 11: greenroom.protocol.v1.Input.modified:type_name -> google.protobuf.Timestamp
+	11, // 12: greenroom.protocol.v1.Endpoint.parameters:type_name -> greenroom.protocol.v1.Parameter
+	12, // 13: greenroom.protocol.v1.Endpoint.bodies:type_name -> greenroom.protocol.v1.Content
+	13, // 14: greenroom.protocol.v1.Endpoint.outcomes:type_name -> greenroom.protocol.v1.Outcome
+	12, // 15: greenroom.protocol.v1.Outcome.bodies:type_name -> greenroom.protocol.v1.Content
+	14, // 16: greenroom.protocol.v1.Outcome.links:type_name -> greenroom.protocol.v1.Link
+	26, // 17: greenroom.protocol.v1.Link.parameters:type_name -> greenroom.protocol.v1.Link.ParametersEntry
+	0,  // 18: greenroom.protocol.v1.DocumentRequest.provider:type_name -> greenroom.protocol.v1.Provider
+	2,  // 19: greenroom.protocol.v1.DocumentRequest.connection:type_name -> greenroom.protocol.v1.Connection
+	1,  // 20: greenroom.protocol.v1.DocumentRequest.headers:type_name -> greenroom.protocol.v1.Header
+	0,  // 21: greenroom.protocol.v1.PrepareRequest.provider:type_name -> greenroom.protocol.v1.Provider
+	18, // 22: greenroom.protocol.v1.PrepareRequest.files:type_name -> greenroom.protocol.v1.File
+	1,  // 23: greenroom.protocol.v1.PrepareRequest.default_headers:type_name -> greenroom.protocol.v1.Header
+	20, // 24: greenroom.protocol.v1.PrepareResponse.request:type_name -> greenroom.protocol.v1.Request
+	1,  // 25: greenroom.protocol.v1.Request.headers:type_name -> greenroom.protocol.v1.Header
+	0,  // 26: greenroom.protocol.v1.ExchangeRequest.provider:type_name -> greenroom.protocol.v1.Provider
+	20, // 27: greenroom.protocol.v1.ExchangeRequest.request:type_name -> greenroom.protocol.v1.Request
+	2,  // 28: greenroom.protocol.v1.ExchangeRequest.connection:type_name -> greenroom.protocol.v1.Connection
+	23, // 29: greenroom.protocol.v1.ExchangeResponse.part:type_name -> greenroom.protocol.v1.Response
+	1,  // 30: greenroom.protocol.v1.Response.headers:type_name -> greenroom.protocol.v1.Header
+	1,  // 31: greenroom.protocol.v1.Response.trailers:type_name -> greenroom.protocol.v1.Header
+	24, // 32: greenroom.protocol.v1.Response.binary:type_name -> greenroom.protocol.v1.Binary
+	25, // 33: greenroom.protocol.v1.Response.redirects:type_name -> greenroom.protocol.v1.Redirect
+	27, // 34: greenroom.protocol.v1.Response.duration:type_name -> google.protobuf.Duration
+	4,  // 35: greenroom.protocol.v1.ProtocolService.Catalog:input_type -> greenroom.protocol.v1.CatalogRequest
+	15, // 36: greenroom.protocol.v1.ProtocolService.Document:input_type -> greenroom.protocol.v1.DocumentRequest
+	17, // 37: greenroom.protocol.v1.ProtocolService.Prepare:input_type -> greenroom.protocol.v1.PrepareRequest
+	21, // 38: greenroom.protocol.v1.ProtocolService.Exchange:input_type -> greenroom.protocol.v1.ExchangeRequest
+	5,  // 39: greenroom.protocol.v1.ProtocolService.Catalog:output_type -> greenroom.protocol.v1.CatalogResponse
+	16, // 40: greenroom.protocol.v1.ProtocolService.Document:output_type -> greenroom.protocol.v1.DocumentResponse
+	19, // 41: greenroom.protocol.v1.ProtocolService.Prepare:output_type -> greenroom.protocol.v1.PrepareResponse
+	22, // 42: greenroom.protocol.v1.ProtocolService.Exchange:output_type -> greenroom.protocol.v1.ExchangeResponse
+	39, // [39:43] is the sub-list for method output_type
+	35, // [35:39] is the sub-list for method input_type
+	35, // [35:35] is the sub-list for extension type_name
+	35, // [35:35] is the sub-list for extension extendee
+	0,  // [0:35] is the sub-list for field type_name
 }
 
 func init() { file_greenroom_protocol_v1_protocol_proto_init() }
@@ -2337,7 +2403,7 @@ func file_greenroom_protocol_v1_protocol_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_greenroom_protocol_v1_protocol_proto_rawDesc), len(file_greenroom_protocol_v1_protocol_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   26,
+			NumMessages:   27,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
