@@ -4,6 +4,7 @@ package main
 import (
 	"os"
 	"slices"
+	"sync"
 
 	"github.com/greenroom-dev/greenroom/plugins/postgres/internal/engine"
 	"github.com/greenroom-dev/greenroom/plugins/postgres/internal/golden"
@@ -18,6 +19,6 @@ func main() {
 	}
 	sdk.Serve(
 		sdk.Info{Name: "postgres", Version: "0.1.0", Env: slices.Compact(slices.Sorted(slices.Values(slices.Concat(engine.Env, storage.Env))))},
-		database.Service(plugin{golden.NewKeeper()}, "postgres"),
+		database.Service(plugin{golden.NewKeeper(), &sync.Map{}}, "postgres"),
 	)
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"io"
+	"sync"
 
 	"github.com/greenroom-dev/greenroom/plugins/postgres/internal/engine"
 	"github.com/greenroom-dev/greenroom/plugins/postgres/internal/golden"
@@ -15,6 +16,8 @@ import (
 
 type plugin struct {
 	keeper *golden.Keeper
+	// watches has a *replay.Watch for each watched.
+	watches *sync.Map
 }
 
 func (plugin) Engines(ctx context.Context, _ *database.EnginesRequest) (*database.Engines, error) {

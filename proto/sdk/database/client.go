@@ -63,6 +63,14 @@ func (c client) Migrate(ctx context.Context, req *MigrateRequest) (*Rehearsal, e
 	return rpc.CallLong[Rehearsal](ctx, req, c.stub.Migrate)
 }
 
+func (c client) Watch(ctx context.Context, req *WatchRequest) (*Access, error) {
+	return rpc.CallLong[Access](ctx, req, c.stub.Watch)
+}
+
+func (c client) Watched(ctx context.Context, req *WatchedRequest) (*Rehearsal, error) {
+	return rpc.CallLong[Rehearsal](ctx, req, c.stub.Watched)
+}
+
 func (c client) Publish(ctx context.Context, req *PublishRequest) (*Done, error) {
 	return rpc.CallLong[Done](ctx, req, c.stub.Publish)
 }

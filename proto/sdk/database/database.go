@@ -41,6 +41,10 @@ type Plugin interface {
 	Query(context.Context, *QueryRequest) (*Rows, error)
 	// Migrate applies a branch's pending migrations as their runner would, and says what they did. One that fails is no error.
 	Migrate(context.Context, *MigrateRequest) (*Rehearsal, error)
+	// Watch gives an untrusted command a URL at which it acts as a database's owner, and is observed. That lasts until Watched.
+	Watch(context.Context, *WatchRequest) (*Access, error)
+	// Watched ends the command's sessions, and says what they did.
+	Watched(context.Context, *WatchedRequest) (*Rehearsal, error)
 
 	// Publish puts a golden in a storage, where it is seen whole or not at all.
 	Publish(context.Context, *PublishRequest) (*Done, error)

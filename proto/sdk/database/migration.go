@@ -35,6 +35,29 @@ type MigrateRequest struct {
 	Timeout time.Duration
 }
 
+// A WatchRequest is for a branch that exists or, with no Branch, for a draft.
+type WatchRequest struct {
+	Golden Ref
+	Branch string
+	// Migrations may have a Dir, in which to look for the files that the command says it has applied, and a Table.
+	Migrations Migrations
+	Sizes      []Size
+	// Unjudged observes only a failure, and whether anything was changed, for which the Rehearsal has a CaughtUp of 1.
+	Unjudged bool
+}
+
+// A WatchedRequest says how a command ended. Unless it failed, no error that it met is a Failure.
+type WatchedRequest struct {
+	Golden   Ref
+	Branch   string
+	Failed   bool
+	TimedOut bool
+}
+
+// Command is the Runner of a Rehearsal that was watched. There a File is "" where it is not known, a Line is a place
+// among the Statements, from 1, and a name that the database did not have before is "", since it could be made of a row.
+const Command = "command"
+
 // A Size is that of a table, by its schema and name with a dot between.
 type Size struct {
 	Table string
@@ -63,6 +86,10 @@ type Rehearsal struct {
 	InvalidIndexes []string
 	// Partitions are those that there were before the first pending migration.
 	Partitions []Partition
+	// Bookkeeping are the tables that were taken for a command's own, and not observed.
+	Bookkeeping []string
+	// Incomplete says that a command's session had to be ended, as it could not be observed any longer.
+	Incomplete bool
 }
 
 // A Partition holds some of the rows of Parent, the partitioned table at its top.

@@ -66,6 +66,14 @@ func (s server) Migrate(req *databasev1.MigrateRequest, stream databasev1.Databa
 	return rpc.HandleLong(req, stream, s.impl.Migrate)
 }
 
+func (s server) Watch(req *databasev1.WatchRequest, stream databasev1.DatabaseService_WatchServer) error {
+	return rpc.HandleLong(req, stream, s.impl.Watch)
+}
+
+func (s server) Watched(req *databasev1.WatchedRequest, stream databasev1.DatabaseService_WatchedServer) error {
+	return rpc.HandleLong(req, stream, s.impl.Watched)
+}
+
 func (s server) Publish(req *databasev1.PublishRequest, stream databasev1.DatabaseService_PublishServer) error {
 	return rpc.HandleLong(req, stream, s.impl.Publish)
 }

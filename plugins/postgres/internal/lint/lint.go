@@ -54,11 +54,17 @@ func Check(catalog *Catalog, pending []*runner.Migration, seen *database.Rehears
 			taken[lock.First] = append(taken[lock.First], t)
 		}
 	}
-	place := 0
+	place, current, others := 0, 0, map[int]session{}
 	for _, migration := range pending {
 		c.file = &file{said: map[string]bool{}}
 		written := writtenIn(migration)
 		for _, step := range migration.Steps {
+			if step.Session != current {
+				others[current], current = c.session, step.Session
+				if c.session = others[current]; c.set == nil {
+					c.session = newSession(catalog.defaults)
+				}
+			}
 			if step.Own {
 				c.follow(step)
 				continue

@@ -41,8 +41,7 @@ func failureOf(file string, step runner.Step, err error) *database.Failure {
 		failure.Line = step.LineAt(int(server.Position))
 	}
 	failure.Code, failure.Condition = server.Code, pg.Condition(err)
-	failure.Message = strings.TrimSpace(strings.Join([]string{server.Message, server.Detail, server.Hint}, "\n"))
-	failure.Message = strings.ToValidUTF8(failure.Message[:min(len(failure.Message), longestText)], "")
+	failure.Message = clip(strings.TrimSpace(strings.Join([]string{server.Message, server.Detail, server.Hint}, "\n")))
 	// RAISE can put a row's value in any field of an error.
 	if server.Routine != "exec_stmt_raise" {
 		failure.Object = cmp.Or(server.ConstraintName, strings.Trim(server.TableName+"."+server.ColumnName, "."))

@@ -16,12 +16,12 @@ type planNode struct {
 }
 
 // lookedUp returns the tables in which an UPDATE or a DELETE would find its rows by an index, were they as large as in production.
-func lookedUp(w wire, sql string) (map[string]bool, error) {
+func lookedUp(w wire, sql string, args arguments) (map[string]bool, error) {
 	var plans []struct{ Plan planNode }
 	var errPlan error
 	_, err := w.run("SELECT pg_catalog.set_config('enable_seqscan', 'off', true)", nil, nil)
 	if err == nil {
-		_, err = w.run("EXPLAIN (VERBOSE, FORMAT JSON) "+sql, nil, func(values [][]byte) { errPlan = json.Unmarshal(values[0], &plans) })
+		_, err = w.runWith("EXPLAIN (VERBOSE, FORMAT JSON) "+sql, args, nil, func(values [][]byte) { errPlan = json.Unmarshal(values[0], &plans) })
 	}
 	if err == nil {
 		_, err = w.run("SELECT pg_catalog.set_config('enable_seqscan', NULL, true)", nil, nil)

@@ -26,6 +26,8 @@ type observer struct {
 	clock time.Duration
 	// current is the place among the migrations' statements of the latest to start.
 	current int
+	// arguments are that one's.
+	arguments arguments
 }
 
 // readLocks returns the relations that the session has locked. It asks from outside, where no migration can mislead it.
@@ -76,7 +78,7 @@ func (o *observer) conclude(ctx context.Context, st *sqlscript.Statement, start 
 	for _, table := range byName(tables) {
 		work := tables[table].work(table, st)
 		if err == nil && byIndex == nil && work.Scanned && table.rows < smallTable && changesRows(st) {
-			byIndex, err = lookedUp(o.wire, st.Text)
+			byIndex, err = lookedUp(o.wire, st.Text, o.arguments)
 		}
 		if work.Scanned = work.Scanned && !byIndex[table.name]; work != (database.Work{Table: table.name}) {
 			all = append(all, work)

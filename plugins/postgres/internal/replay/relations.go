@@ -62,6 +62,19 @@ func readRelations(ctx context.Context, admin *pgx.Conn, sizes []database.Size) 
 	return relations, err
 }
 
+// cloneRelations is for a session that counts by itself.
+func cloneRelations(relations map[int64]*relation) map[int64]*relation {
+	copies, all := map[*relation]*relation{}, map[int64]*relation{}
+	for oid, r := range relations {
+		all[oid] = new(*r)
+		all[oid].files, copies[r] = maps.Clone(r.files), all[oid]
+	}
+	for _, r := range all {
+		r.table = copies[r.table]
+	}
+	return all
+}
+
 func partitionsOf(relations map[int64]*relation) (all []database.Partition) {
 	for _, oid := range slices.Sorted(maps.Keys(relations)) {
 		if r := relations[oid]; r.parent != "" && r.kind == 'r' {

@@ -17,6 +17,8 @@ import (
 // longestText is where a statement's text is cut.
 const longestText = 2000
 
+func clip(text string) string { return strings.ToValidUTF8(text[:min(len(text), longestText)], "") }
+
 // A session is one connection of a runner's.
 type session struct {
 	observer
@@ -39,7 +41,7 @@ func (r *replayer) apply(ctx, limited context.Context, phase string, migrations 
 		return nil, err
 	}
 	defer pg.Close(conn)
-	s := &session{observer: observer{admin: r.adapter.Superuser, wire: wire{conn.PgConn()}, relations: relations, ledger: newLedger()}, adapter: r.adapter}
+	s := &session{observer: observer{admin: r.adapter.Superuser, wire: wire{conn: conn.PgConn()}, relations: relations, ledger: newLedger()}, adapter: r.adapter}
 	defer s.end(ctx)
 	p, committed := &pass{}, 0
 	for done, migration := range migrations {
@@ -47,8 +49,7 @@ func (r *replayer) apply(ctx, limited context.Context, phase string, migrations 
 		for _, step := range migration.Steps {
 			record := &database.Statement{}
 			if !step.Own {
-				text := strings.ToValidUTF8(step.Text[:min(len(step.Text), longestText)], "")
-				p.statements = append(p.statements, database.Statement{File: migration.File, Line: step.Line, Text: text, Outcome: database.NotRun})
+				p.statements = append(p.statements, database.Statement{File: migration.File, Line: step.Line, Text: clip(step.Text), Outcome: database.NotRun})
 				record = &p.statements[len(p.statements)-1]
 			}
 			if p.failure != nil {

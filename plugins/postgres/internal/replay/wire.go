@@ -20,16 +20,37 @@ import (
 // After an error a wire is of no further use. It is stopped by ending its session.
 type wire struct {
 	conn *pgconn.PgConn
+	// name is that of its statement and its portal, where the unnamed ones are a command's.
+	name string
+}
+
+// arguments are the values of a statement's parameters, as a client sent them.
+type arguments struct {
+	types   []uint32
+	formats []int16
+	values  [][]byte
+}
+
+func (w wire) send(sql string, args arguments) error {
+	out := w.conn.Frontend()
+	if w.name != "" {
+		out.Send(&pgproto3.Close{ObjectType: 'P', Name: w.name})
+		out.Send(&pgproto3.Close{ObjectType: 'S', Name: w.name})
+	}
+	out.Send(&pgproto3.Parse{Name: w.name, Query: sql, ParameterOIDs: args.types})
+	out.Send(&pgproto3.Bind{DestinationPortal: w.name, PreparedStatement: w.name, ParameterFormatCodes: args.formats, Parameters: args.values})
+	out.Send(&pgproto3.Execute{Portal: w.name})
+	out.Send(&pgproto3.Flush{})
+	return out.Flush()
 }
 
 // run returns the statement's command tag. row, if set, is given each row of the result.
 func (w wire) run(sql string, input io.Reader, row func(values [][]byte)) (tag string, err error) {
-	out := w.conn.Frontend()
-	out.Send(&pgproto3.Parse{Query: sql})
-	out.Send(&pgproto3.Bind{})
-	out.Send(&pgproto3.Execute{})
-	out.Send(&pgproto3.Flush{})
-	for err = out.Flush(); err == nil; {
+	return w.runWith(sql, arguments{}, input, row)
+}
+
+func (w wire) runWith(sql string, args arguments, input io.Reader, row func(values [][]byte)) (tag string, err error) {
+	for err = w.send(sql, args); err == nil; {
 		var message pgproto3.BackendMessage
 		message, err = w.conn.ReceiveMessage(context.Background())
 		switch message := message.(type) {

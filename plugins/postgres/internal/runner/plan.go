@@ -41,4 +41,6 @@ type Step struct {
 
 	// Own says that the runner sends it, to begin, commit or record, and that the file does not have it.
 	Own bool
+	// Session tells apart the connections of a command that has several.
+	Session int
 }

@@ -104,7 +104,7 @@ func (s *script) record(sql string, values ...string) {
 }
 
 func (s *script) add(statement *sqlscript.Statement, own bool) {
-	s.steps = append(s.steps, Step{statement, own})
+	s.steps = append(s.steps, Step{Statement: statement, Own: own})
 	s.open = begins(statement) || s.open && !ends(statement)
 }
 

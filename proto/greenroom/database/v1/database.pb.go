@@ -1412,6 +1412,150 @@ func (x *MigrateRequest) GetUnjudged() bool {
 	return false
 }
 
+type WatchRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Golden        *Ref                   `protobuf:"bytes,1,opt,name=golden,proto3" json:"golden,omitempty"`
+	Branch        string                 `protobuf:"bytes,2,opt,name=branch,proto3" json:"branch,omitempty"`
+	Migrations    *Migrations            `protobuf:"bytes,3,opt,name=migrations,proto3" json:"migrations,omitempty"`
+	Sizes         []*Size                `protobuf:"bytes,4,rep,name=sizes,proto3" json:"sizes,omitempty"`
+	Unjudged      bool                   `protobuf:"varint,5,opt,name=unjudged,proto3" json:"unjudged,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WatchRequest) Reset() {
+	*x = WatchRequest{}
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WatchRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WatchRequest) ProtoMessage() {}
+
+func (x *WatchRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WatchRequest.ProtoReflect.Descriptor instead.
+func (*WatchRequest) Descriptor() ([]byte, []int) {
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *WatchRequest) GetGolden() *Ref {
+	if x != nil {
+		return x.Golden
+	}
+	return nil
+}
+
+func (x *WatchRequest) GetBranch() string {
+	if x != nil {
+		return x.Branch
+	}
+	return ""
+}
+
+func (x *WatchRequest) GetMigrations() *Migrations {
+	if x != nil {
+		return x.Migrations
+	}
+	return nil
+}
+
+func (x *WatchRequest) GetSizes() []*Size {
+	if x != nil {
+		return x.Sizes
+	}
+	return nil
+}
+
+func (x *WatchRequest) GetUnjudged() bool {
+	if x != nil {
+		return x.Unjudged
+	}
+	return false
+}
+
+type WatchedRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Golden        *Ref                   `protobuf:"bytes,1,opt,name=golden,proto3" json:"golden,omitempty"`
+	Branch        string                 `protobuf:"bytes,2,opt,name=branch,proto3" json:"branch,omitempty"`
+	Failed        bool                   `protobuf:"varint,3,opt,name=failed,proto3" json:"failed,omitempty"`
+	TimedOut      bool                   `protobuf:"varint,4,opt,name=timed_out,json=timedOut,proto3" json:"timed_out,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WatchedRequest) Reset() {
+	*x = WatchedRequest{}
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WatchedRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WatchedRequest) ProtoMessage() {}
+
+func (x *WatchedRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WatchedRequest.ProtoReflect.Descriptor instead.
+func (*WatchedRequest) Descriptor() ([]byte, []int) {
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{24}
+}
+
+func (x *WatchedRequest) GetGolden() *Ref {
+	if x != nil {
+		return x.Golden
+	}
+	return nil
+}
+
+func (x *WatchedRequest) GetBranch() string {
+	if x != nil {
+		return x.Branch
+	}
+	return ""
+}
+
+func (x *WatchedRequest) GetFailed() bool {
+	if x != nil {
+		return x.Failed
+	}
+	return false
+}
+
+func (x *WatchedRequest) GetTimedOut() bool {
+	if x != nil {
+		return x.TimedOut
+	}
+	return false
+}
+
 type Size struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Table         string                 `protobuf:"bytes,1,opt,name=table,proto3" json:"table,omitempty"`
@@ -1422,7 +1566,7 @@ type Size struct {
 
 func (x *Size) Reset() {
 	*x = Size{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[23]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1434,7 +1578,7 @@ func (x *Size) String() string {
 func (*Size) ProtoMessage() {}
 
 func (x *Size) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[23]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1447,7 +1591,7 @@ func (x *Size) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Size.ProtoReflect.Descriptor instead.
 func (*Size) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{23}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Size) GetTable() string {
@@ -1478,13 +1622,15 @@ type Rehearsal struct {
 	Lints          []*Lint                `protobuf:"bytes,10,rep,name=lints,proto3" json:"lints,omitempty"`
 	InvalidIndexes []string               `protobuf:"bytes,11,rep,name=invalid_indexes,json=invalidIndexes,proto3" json:"invalid_indexes,omitempty"`
 	Partitions     []*Partition           `protobuf:"bytes,12,rep,name=partitions,proto3" json:"partitions,omitempty"`
+	Bookkeeping    []string               `protobuf:"bytes,13,rep,name=bookkeeping,proto3" json:"bookkeeping,omitempty"`
+	Incomplete     bool                   `protobuf:"varint,14,opt,name=incomplete,proto3" json:"incomplete,omitempty"`
 	unknownFields  protoimpl.UnknownFields
 	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Rehearsal) Reset() {
 	*x = Rehearsal{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[24]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1496,7 +1642,7 @@ func (x *Rehearsal) String() string {
 func (*Rehearsal) ProtoMessage() {}
 
 func (x *Rehearsal) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[24]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1509,7 +1655,7 @@ func (x *Rehearsal) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rehearsal.ProtoReflect.Descriptor instead.
 func (*Rehearsal) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{24}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Rehearsal) GetRunner() string {
@@ -1596,6 +1742,20 @@ func (x *Rehearsal) GetPartitions() []*Partition {
 	return nil
 }
 
+func (x *Rehearsal) GetBookkeeping() []string {
+	if x != nil {
+		return x.Bookkeeping
+	}
+	return nil
+}
+
+func (x *Rehearsal) GetIncomplete() bool {
+	if x != nil {
+		return x.Incomplete
+	}
+	return false
+}
+
 type Partition struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Table         string                 `protobuf:"bytes,1,opt,name=table,proto3" json:"table,omitempty"`
@@ -1606,7 +1766,7 @@ type Partition struct {
 
 func (x *Partition) Reset() {
 	*x = Partition{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[25]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1618,7 +1778,7 @@ func (x *Partition) String() string {
 func (*Partition) ProtoMessage() {}
 
 func (x *Partition) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[25]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1631,7 +1791,7 @@ func (x *Partition) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Partition.ProtoReflect.Descriptor instead.
 func (*Partition) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{25}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Partition) GetTable() string {
@@ -1664,7 +1824,7 @@ type Statement struct {
 
 func (x *Statement) Reset() {
 	*x = Statement{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[26]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1676,7 +1836,7 @@ func (x *Statement) String() string {
 func (*Statement) ProtoMessage() {}
 
 func (x *Statement) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[26]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1689,7 +1849,7 @@ func (x *Statement) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Statement.ProtoReflect.Descriptor instead.
 func (*Statement) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{26}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Statement) GetFile() string {
@@ -1762,7 +1922,7 @@ type Work struct {
 
 func (x *Work) Reset() {
 	*x = Work{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[27]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1774,7 +1934,7 @@ func (x *Work) String() string {
 func (*Work) ProtoMessage() {}
 
 func (x *Work) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[27]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1787,7 +1947,7 @@ func (x *Work) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Work.ProtoReflect.Descriptor instead.
 func (*Work) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{27}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Work) GetTable() string {
@@ -1849,7 +2009,7 @@ type Lock struct {
 
 func (x *Lock) Reset() {
 	*x = Lock{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[28]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1861,7 +2021,7 @@ func (x *Lock) String() string {
 func (*Lock) ProtoMessage() {}
 
 func (x *Lock) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[28]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1874,7 +2034,7 @@ func (x *Lock) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Lock.ProtoReflect.Descriptor instead.
 func (*Lock) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{28}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Lock) GetTable() string {
@@ -1957,7 +2117,7 @@ type Failure struct {
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[29]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1969,7 +2129,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[29]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1982,7 +2142,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{29}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Failure) GetFile() string {
@@ -2064,7 +2224,7 @@ type Lint struct {
 
 func (x *Lint) Reset() {
 	*x = Lint{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[30]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2076,7 +2236,7 @@ func (x *Lint) String() string {
 func (*Lint) ProtoMessage() {}
 
 func (x *Lint) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[30]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2089,7 +2249,7 @@ func (x *Lint) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Lint.ProtoReflect.Descriptor instead.
 func (*Lint) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{30}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *Lint) GetRule() string {
@@ -2158,7 +2318,7 @@ type Storage struct {
 
 func (x *Storage) Reset() {
 	*x = Storage{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[31]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2170,7 +2330,7 @@ func (x *Storage) String() string {
 func (*Storage) ProtoMessage() {}
 
 func (x *Storage) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[31]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2183,7 +2343,7 @@ func (x *Storage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Storage.ProtoReflect.Descriptor instead.
 func (*Storage) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{31}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *Storage) GetUrl() string {
@@ -2211,7 +2371,7 @@ type PublishRequest struct {
 
 func (x *PublishRequest) Reset() {
 	*x = PublishRequest{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[32]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2223,7 +2383,7 @@ func (x *PublishRequest) String() string {
 func (*PublishRequest) ProtoMessage() {}
 
 func (x *PublishRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[32]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2236,7 +2396,7 @@ func (x *PublishRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PublishRequest.ProtoReflect.Descriptor instead.
 func (*PublishRequest) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{32}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *PublishRequest) GetGolden() *Ref {
@@ -2269,7 +2429,7 @@ type PublishedRequest struct {
 
 func (x *PublishedRequest) Reset() {
 	*x = PublishedRequest{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[33]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2281,7 +2441,7 @@ func (x *PublishedRequest) String() string {
 func (*PublishedRequest) ProtoMessage() {}
 
 func (x *PublishedRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[33]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2294,7 +2454,7 @@ func (x *PublishedRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PublishedRequest.ProtoReflect.Descriptor instead.
 func (*PublishedRequest) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{33}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *PublishedRequest) GetStorage() *Storage {
@@ -2313,7 +2473,7 @@ type Editions struct {
 
 func (x *Editions) Reset() {
 	*x = Editions{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[34]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2325,7 +2485,7 @@ func (x *Editions) String() string {
 func (*Editions) ProtoMessage() {}
 
 func (x *Editions) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[34]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2338,7 +2498,7 @@ func (x *Editions) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Editions.ProtoReflect.Descriptor instead.
 func (*Editions) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{34}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *Editions) GetEditions() []*Edition {
@@ -2358,7 +2518,7 @@ type Edition struct {
 
 func (x *Edition) Reset() {
 	*x = Edition{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[35]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2370,7 +2530,7 @@ func (x *Edition) String() string {
 func (*Edition) ProtoMessage() {}
 
 func (x *Edition) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[35]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2383,7 +2543,7 @@ func (x *Edition) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Edition.ProtoReflect.Descriptor instead.
 func (*Edition) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{35}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *Edition) GetId() string {
@@ -2410,7 +2570,7 @@ type FetchRequest struct {
 
 func (x *FetchRequest) Reset() {
 	*x = FetchRequest{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[36]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2422,7 +2582,7 @@ func (x *FetchRequest) String() string {
 func (*FetchRequest) ProtoMessage() {}
 
 func (x *FetchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[36]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2435,7 +2595,7 @@ func (x *FetchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FetchRequest.ProtoReflect.Descriptor instead.
 func (*FetchRequest) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{36}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *FetchRequest) GetGolden() *Ref {
@@ -2462,7 +2622,7 @@ type EnginesResponse struct {
 
 func (x *EnginesResponse) Reset() {
 	*x = EnginesResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[37]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2474,7 +2634,7 @@ func (x *EnginesResponse) String() string {
 func (*EnginesResponse) ProtoMessage() {}
 
 func (x *EnginesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[37]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2487,7 +2647,7 @@ func (x *EnginesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EnginesResponse.ProtoReflect.Descriptor instead.
 func (*EnginesResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{37}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *EnginesResponse) GetProgress() *v1.Progress {
@@ -2514,7 +2674,7 @@ type InstallResponse struct {
 
 func (x *InstallResponse) Reset() {
 	*x = InstallResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[38]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2526,7 +2686,7 @@ func (x *InstallResponse) String() string {
 func (*InstallResponse) ProtoMessage() {}
 
 func (x *InstallResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[38]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2539,7 +2699,7 @@ func (x *InstallResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InstallResponse.ProtoReflect.Descriptor instead.
 func (*InstallResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{38}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *InstallResponse) GetProgress() *v1.Progress {
@@ -2566,7 +2726,7 @@ type DraftResponse struct {
 
 func (x *DraftResponse) Reset() {
 	*x = DraftResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[39]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2578,7 +2738,7 @@ func (x *DraftResponse) String() string {
 func (*DraftResponse) ProtoMessage() {}
 
 func (x *DraftResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[39]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2591,7 +2751,7 @@ func (x *DraftResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DraftResponse.ProtoReflect.Descriptor instead.
 func (*DraftResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{39}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *DraftResponse) GetProgress() *v1.Progress {
@@ -2618,7 +2778,7 @@ type SeedResponse struct {
 
 func (x *SeedResponse) Reset() {
 	*x = SeedResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[40]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2630,7 +2790,7 @@ func (x *SeedResponse) String() string {
 func (*SeedResponse) ProtoMessage() {}
 
 func (x *SeedResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[40]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2643,7 +2803,7 @@ func (x *SeedResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SeedResponse.ProtoReflect.Descriptor instead.
 func (*SeedResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{40}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *SeedResponse) GetProgress() *v1.Progress {
@@ -2670,7 +2830,7 @@ type SealResponse struct {
 
 func (x *SealResponse) Reset() {
 	*x = SealResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[41]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2682,7 +2842,7 @@ func (x *SealResponse) String() string {
 func (*SealResponse) ProtoMessage() {}
 
 func (x *SealResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[41]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2695,7 +2855,7 @@ func (x *SealResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SealResponse.ProtoReflect.Descriptor instead.
 func (*SealResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{41}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *SealResponse) GetProgress() *v1.Progress {
@@ -2722,7 +2882,7 @@ type ListResponse struct {
 
 func (x *ListResponse) Reset() {
 	*x = ListResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[42]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2734,7 +2894,7 @@ func (x *ListResponse) String() string {
 func (*ListResponse) ProtoMessage() {}
 
 func (x *ListResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[42]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2747,7 +2907,7 @@ func (x *ListResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListResponse.ProtoReflect.Descriptor instead.
 func (*ListResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{42}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *ListResponse) GetProgress() *v1.Progress {
@@ -2774,7 +2934,7 @@ type RemoveResponse struct {
 
 func (x *RemoveResponse) Reset() {
 	*x = RemoveResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[43]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2786,7 +2946,7 @@ func (x *RemoveResponse) String() string {
 func (*RemoveResponse) ProtoMessage() {}
 
 func (x *RemoveResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[43]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2799,7 +2959,7 @@ func (x *RemoveResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemoveResponse.ProtoReflect.Descriptor instead.
 func (*RemoveResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{43}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{45}
 }
 
 func (x *RemoveResponse) GetProgress() *v1.Progress {
@@ -2826,7 +2986,7 @@ type BranchResponse struct {
 
 func (x *BranchResponse) Reset() {
 	*x = BranchResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[44]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2838,7 +2998,7 @@ func (x *BranchResponse) String() string {
 func (*BranchResponse) ProtoMessage() {}
 
 func (x *BranchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[44]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2851,7 +3011,7 @@ func (x *BranchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BranchResponse.ProtoReflect.Descriptor instead.
 func (*BranchResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{44}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{46}
 }
 
 func (x *BranchResponse) GetProgress() *v1.Progress {
@@ -2878,7 +3038,7 @@ type DropResponse struct {
 
 func (x *DropResponse) Reset() {
 	*x = DropResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[45]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2890,7 +3050,7 @@ func (x *DropResponse) String() string {
 func (*DropResponse) ProtoMessage() {}
 
 func (x *DropResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[45]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2903,7 +3063,7 @@ func (x *DropResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DropResponse.ProtoReflect.Descriptor instead.
 func (*DropResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{45}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{47}
 }
 
 func (x *DropResponse) GetProgress() *v1.Progress {
@@ -2930,7 +3090,7 @@ type QueryResponse struct {
 
 func (x *QueryResponse) Reset() {
 	*x = QueryResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[46]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[48]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2942,7 +3102,7 @@ func (x *QueryResponse) String() string {
 func (*QueryResponse) ProtoMessage() {}
 
 func (x *QueryResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[46]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[48]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2955,7 +3115,7 @@ func (x *QueryResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use QueryResponse.ProtoReflect.Descriptor instead.
 func (*QueryResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{46}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{48}
 }
 
 func (x *QueryResponse) GetProgress() *v1.Progress {
@@ -2982,7 +3142,7 @@ type MigrateResponse struct {
 
 func (x *MigrateResponse) Reset() {
 	*x = MigrateResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[47]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[49]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2994,7 +3154,7 @@ func (x *MigrateResponse) String() string {
 func (*MigrateResponse) ProtoMessage() {}
 
 func (x *MigrateResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[47]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[49]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3007,7 +3167,7 @@ func (x *MigrateResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MigrateResponse.ProtoReflect.Descriptor instead.
 func (*MigrateResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{47}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{49}
 }
 
 func (x *MigrateResponse) GetProgress() *v1.Progress {
@@ -3024,6 +3184,110 @@ func (x *MigrateResponse) GetResult() *Rehearsal {
 	return nil
 }
 
+type WatchResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Progress      *v1.Progress           `protobuf:"bytes,1,opt,name=progress,proto3" json:"progress,omitempty"`
+	Result        *Access                `protobuf:"bytes,2,opt,name=result,proto3" json:"result,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WatchResponse) Reset() {
+	*x = WatchResponse{}
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[50]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WatchResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WatchResponse) ProtoMessage() {}
+
+func (x *WatchResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[50]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WatchResponse.ProtoReflect.Descriptor instead.
+func (*WatchResponse) Descriptor() ([]byte, []int) {
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{50}
+}
+
+func (x *WatchResponse) GetProgress() *v1.Progress {
+	if x != nil {
+		return x.Progress
+	}
+	return nil
+}
+
+func (x *WatchResponse) GetResult() *Access {
+	if x != nil {
+		return x.Result
+	}
+	return nil
+}
+
+type WatchedResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Progress      *v1.Progress           `protobuf:"bytes,1,opt,name=progress,proto3" json:"progress,omitempty"`
+	Result        *Rehearsal             `protobuf:"bytes,2,opt,name=result,proto3" json:"result,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WatchedResponse) Reset() {
+	*x = WatchedResponse{}
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[51]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WatchedResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WatchedResponse) ProtoMessage() {}
+
+func (x *WatchedResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[51]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WatchedResponse.ProtoReflect.Descriptor instead.
+func (*WatchedResponse) Descriptor() ([]byte, []int) {
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{51}
+}
+
+func (x *WatchedResponse) GetProgress() *v1.Progress {
+	if x != nil {
+		return x.Progress
+	}
+	return nil
+}
+
+func (x *WatchedResponse) GetResult() *Rehearsal {
+	if x != nil {
+		return x.Result
+	}
+	return nil
+}
+
 type PublishResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Progress      *v1.Progress           `protobuf:"bytes,1,opt,name=progress,proto3" json:"progress,omitempty"`
@@ -3034,7 +3298,7 @@ type PublishResponse struct {
 
 func (x *PublishResponse) Reset() {
 	*x = PublishResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[48]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[52]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3046,7 +3310,7 @@ func (x *PublishResponse) String() string {
 func (*PublishResponse) ProtoMessage() {}
 
 func (x *PublishResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[48]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[52]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3059,7 +3323,7 @@ func (x *PublishResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PublishResponse.ProtoReflect.Descriptor instead.
 func (*PublishResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{48}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{52}
 }
 
 func (x *PublishResponse) GetProgress() *v1.Progress {
@@ -3086,7 +3350,7 @@ type PublishedResponse struct {
 
 func (x *PublishedResponse) Reset() {
 	*x = PublishedResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[49]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[53]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3098,7 +3362,7 @@ func (x *PublishedResponse) String() string {
 func (*PublishedResponse) ProtoMessage() {}
 
 func (x *PublishedResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[49]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[53]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3111,7 +3375,7 @@ func (x *PublishedResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PublishedResponse.ProtoReflect.Descriptor instead.
 func (*PublishedResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{49}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{53}
 }
 
 func (x *PublishedResponse) GetProgress() *v1.Progress {
@@ -3138,7 +3402,7 @@ type FetchResponse struct {
 
 func (x *FetchResponse) Reset() {
 	*x = FetchResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[50]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[54]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3150,7 +3414,7 @@ func (x *FetchResponse) String() string {
 func (*FetchResponse) ProtoMessage() {}
 
 func (x *FetchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[50]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[54]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3163,7 +3427,7 @@ func (x *FetchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FetchResponse.ProtoReflect.Descriptor instead.
 func (*FetchResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{50}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{54}
 }
 
 func (x *FetchResponse) GetProgress() *v1.Progress {
@@ -3283,10 +3547,23 @@ const file_greenroom_database_v1_database_proto_rawDesc = "" +
 	"\atimeout\x18\b \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12\x10\n" +
 	"\x03tip\x18\t \x01(\tR\x03tip\x12\x1a\n" +
 	"\bunjudged\x18\n" +
-	" \x01(\bR\bunjudged\"0\n" +
+	" \x01(\bR\bunjudged\"\xec\x01\n" +
+	"\fWatchRequest\x122\n" +
+	"\x06golden\x18\x01 \x01(\v2\x1a.greenroom.database.v1.RefR\x06golden\x12\x16\n" +
+	"\x06branch\x18\x02 \x01(\tR\x06branch\x12A\n" +
+	"\n" +
+	"migrations\x18\x03 \x01(\v2!.greenroom.database.v1.MigrationsR\n" +
+	"migrations\x121\n" +
+	"\x05sizes\x18\x04 \x03(\v2\x1b.greenroom.database.v1.SizeR\x05sizes\x12\x1a\n" +
+	"\bunjudged\x18\x05 \x01(\bR\bunjudged\"\x91\x01\n" +
+	"\x0eWatchedRequest\x122\n" +
+	"\x06golden\x18\x01 \x01(\v2\x1a.greenroom.database.v1.RefR\x06golden\x12\x16\n" +
+	"\x06branch\x18\x02 \x01(\tR\x06branch\x12\x16\n" +
+	"\x06failed\x18\x03 \x01(\bR\x06failed\x12\x1b\n" +
+	"\ttimed_out\x18\x04 \x01(\bR\btimedOut\"0\n" +
 	"\x04Size\x12\x14\n" +
 	"\x05table\x18\x01 \x01(\tR\x05table\x12\x12\n" +
-	"\x04rows\x18\x02 \x01(\x03R\x04rows\"\xfb\x03\n" +
+	"\x04rows\x18\x02 \x01(\x03R\x04rows\"\xbd\x04\n" +
 	"\tRehearsal\x12\x16\n" +
 	"\x06runner\x18\x01 \x01(\tR\x06runner\x12\x18\n" +
 	"\ahistory\x18\x02 \x01(\tR\ahistory\x12\x18\n" +
@@ -3306,7 +3583,11 @@ const file_greenroom_database_v1_database_proto_rawDesc = "" +
 	"\x0finvalid_indexes\x18\v \x03(\tR\x0einvalidIndexes\x12@\n" +
 	"\n" +
 	"partitions\x18\f \x03(\v2 .greenroom.database.v1.PartitionR\n" +
-	"partitions\"9\n" +
+	"partitions\x12 \n" +
+	"\vbookkeeping\x18\r \x03(\tR\vbookkeeping\x12\x1e\n" +
+	"\n" +
+	"incomplete\x18\x0e \x01(\bR\n" +
+	"incomplete\"9\n" +
 	"\tPartition\x12\x14\n" +
 	"\x05table\x18\x01 \x01(\tR\x05table\x12\x16\n" +
 	"\x06parent\x18\x02 \x01(\tR\x06parent\"\x8c\x02\n" +
@@ -3405,6 +3686,12 @@ const file_greenroom_database_v1_database_proto_rawDesc = "" +
 	"\x0fMigrateResponse\x129\n" +
 	"\bprogress\x18\x01 \x01(\v2\x1d.greenroom.plugin.v1.ProgressR\bprogress\x128\n" +
 	"\x06result\x18\x02 \x01(\v2 .greenroom.database.v1.RehearsalR\x06result\"\x81\x01\n" +
+	"\rWatchResponse\x129\n" +
+	"\bprogress\x18\x01 \x01(\v2\x1d.greenroom.plugin.v1.ProgressR\bprogress\x125\n" +
+	"\x06result\x18\x02 \x01(\v2\x1d.greenroom.database.v1.AccessR\x06result\"\x86\x01\n" +
+	"\x0fWatchedResponse\x129\n" +
+	"\bprogress\x18\x01 \x01(\v2\x1d.greenroom.plugin.v1.ProgressR\bprogress\x128\n" +
+	"\x06result\x18\x02 \x01(\v2 .greenroom.database.v1.RehearsalR\x06result\"\x81\x01\n" +
 	"\x0fPublishResponse\x129\n" +
 	"\bprogress\x18\x01 \x01(\v2\x1d.greenroom.plugin.v1.ProgressR\bprogress\x123\n" +
 	"\x06result\x18\x02 \x01(\v2\x1b.greenroom.database.v1.DoneR\x06result\"\x87\x01\n" +
@@ -3413,7 +3700,7 @@ const file_greenroom_database_v1_database_proto_rawDesc = "" +
 	"\x06result\x18\x02 \x01(\v2\x1f.greenroom.database.v1.EditionsR\x06result\"\x7f\n" +
 	"\rFetchResponse\x129\n" +
 	"\bprogress\x18\x01 \x01(\v2\x1d.greenroom.plugin.v1.ProgressR\bprogress\x123\n" +
-	"\x06result\x18\x02 \x01(\v2\x1b.greenroom.database.v1.DoneR\x06result2\xe3\t\n" +
+	"\x06result\x18\x02 \x01(\v2\x1b.greenroom.database.v1.DoneR\x06result2\x95\v\n" +
 	"\x0fDatabaseService\x12Z\n" +
 	"\aEngines\x12%.greenroom.database.v1.EnginesRequest\x1a&.greenroom.database.v1.EnginesResponse0\x01\x12Z\n" +
 	"\aInstall\x12%.greenroom.database.v1.InstallRequest\x1a&.greenroom.database.v1.InstallResponse0\x01\x12T\n" +
@@ -3425,7 +3712,9 @@ const file_greenroom_database_v1_database_proto_rawDesc = "" +
 	"\x06Branch\x12$.greenroom.database.v1.BranchRequest\x1a%.greenroom.database.v1.BranchResponse0\x01\x12Q\n" +
 	"\x04Drop\x12\".greenroom.database.v1.DropRequest\x1a#.greenroom.database.v1.DropResponse0\x01\x12T\n" +
 	"\x05Query\x12#.greenroom.database.v1.QueryRequest\x1a$.greenroom.database.v1.QueryResponse0\x01\x12Z\n" +
-	"\aMigrate\x12%.greenroom.database.v1.MigrateRequest\x1a&.greenroom.database.v1.MigrateResponse0\x01\x12Z\n" +
+	"\aMigrate\x12%.greenroom.database.v1.MigrateRequest\x1a&.greenroom.database.v1.MigrateResponse0\x01\x12T\n" +
+	"\x05Watch\x12#.greenroom.database.v1.WatchRequest\x1a$.greenroom.database.v1.WatchResponse0\x01\x12Z\n" +
+	"\aWatched\x12%.greenroom.database.v1.WatchedRequest\x1a&.greenroom.database.v1.WatchedResponse0\x01\x12Z\n" +
 	"\aPublish\x12%.greenroom.database.v1.PublishRequest\x1a&.greenroom.database.v1.PublishResponse0\x01\x12`\n" +
 	"\tPublished\x12'.greenroom.database.v1.PublishedRequest\x1a(.greenroom.database.v1.PublishedResponse0\x01\x12T\n" +
 	"\x05Fetch\x12#.greenroom.database.v1.FetchRequest\x1a$.greenroom.database.v1.FetchResponse0\x01BKZIgithub.com/greenroom-dev/greenroom/proto/greenroom/database/v1;databasev1b\x06proto3"
@@ -3442,7 +3731,7 @@ func file_greenroom_database_v1_database_proto_rawDescGZIP() []byte {
 	return file_greenroom_database_v1_database_proto_rawDescData
 }
 
-var file_greenroom_database_v1_database_proto_msgTypes = make([]protoimpl.MessageInfo, 51)
+var file_greenroom_database_v1_database_proto_msgTypes = make([]protoimpl.MessageInfo, 55)
 var file_greenroom_database_v1_database_proto_goTypes = []any{
 	(*Done)(nil),                  // 0: greenroom.database.v1.Done
 	(*EnginesRequest)(nil),        // 1: greenroom.database.v1.EnginesRequest
@@ -3467,37 +3756,41 @@ var file_greenroom_database_v1_database_proto_goTypes = []any{
 	(*Row)(nil),                   // 20: greenroom.database.v1.Row
 	(*Migrations)(nil),            // 21: greenroom.database.v1.Migrations
 	(*MigrateRequest)(nil),        // 22: greenroom.database.v1.MigrateRequest
-	(*Size)(nil),                  // 23: greenroom.database.v1.Size
-	(*Rehearsal)(nil),             // 24: greenroom.database.v1.Rehearsal
-	(*Partition)(nil),             // 25: greenroom.database.v1.Partition
-	(*Statement)(nil),             // 26: greenroom.database.v1.Statement
-	(*Work)(nil),                  // 27: greenroom.database.v1.Work
-	(*Lock)(nil),                  // 28: greenroom.database.v1.Lock
-	(*Failure)(nil),               // 29: greenroom.database.v1.Failure
-	(*Lint)(nil),                  // 30: greenroom.database.v1.Lint
-	(*Storage)(nil),               // 31: greenroom.database.v1.Storage
-	(*PublishRequest)(nil),        // 32: greenroom.database.v1.PublishRequest
-	(*PublishedRequest)(nil),      // 33: greenroom.database.v1.PublishedRequest
-	(*Editions)(nil),              // 34: greenroom.database.v1.Editions
-	(*Edition)(nil),               // 35: greenroom.database.v1.Edition
-	(*FetchRequest)(nil),          // 36: greenroom.database.v1.FetchRequest
-	(*EnginesResponse)(nil),       // 37: greenroom.database.v1.EnginesResponse
-	(*InstallResponse)(nil),       // 38: greenroom.database.v1.InstallResponse
-	(*DraftResponse)(nil),         // 39: greenroom.database.v1.DraftResponse
-	(*SeedResponse)(nil),          // 40: greenroom.database.v1.SeedResponse
-	(*SealResponse)(nil),          // 41: greenroom.database.v1.SealResponse
-	(*ListResponse)(nil),          // 42: greenroom.database.v1.ListResponse
-	(*RemoveResponse)(nil),        // 43: greenroom.database.v1.RemoveResponse
-	(*BranchResponse)(nil),        // 44: greenroom.database.v1.BranchResponse
-	(*DropResponse)(nil),          // 45: greenroom.database.v1.DropResponse
-	(*QueryResponse)(nil),         // 46: greenroom.database.v1.QueryResponse
-	(*MigrateResponse)(nil),       // 47: greenroom.database.v1.MigrateResponse
-	(*PublishResponse)(nil),       // 48: greenroom.database.v1.PublishResponse
-	(*PublishedResponse)(nil),     // 49: greenroom.database.v1.PublishedResponse
-	(*FetchResponse)(nil),         // 50: greenroom.database.v1.FetchResponse
-	(*timestamppb.Timestamp)(nil), // 51: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),   // 52: google.protobuf.Duration
-	(*v1.Progress)(nil),           // 53: greenroom.plugin.v1.Progress
+	(*WatchRequest)(nil),          // 23: greenroom.database.v1.WatchRequest
+	(*WatchedRequest)(nil),        // 24: greenroom.database.v1.WatchedRequest
+	(*Size)(nil),                  // 25: greenroom.database.v1.Size
+	(*Rehearsal)(nil),             // 26: greenroom.database.v1.Rehearsal
+	(*Partition)(nil),             // 27: greenroom.database.v1.Partition
+	(*Statement)(nil),             // 28: greenroom.database.v1.Statement
+	(*Work)(nil),                  // 29: greenroom.database.v1.Work
+	(*Lock)(nil),                  // 30: greenroom.database.v1.Lock
+	(*Failure)(nil),               // 31: greenroom.database.v1.Failure
+	(*Lint)(nil),                  // 32: greenroom.database.v1.Lint
+	(*Storage)(nil),               // 33: greenroom.database.v1.Storage
+	(*PublishRequest)(nil),        // 34: greenroom.database.v1.PublishRequest
+	(*PublishedRequest)(nil),      // 35: greenroom.database.v1.PublishedRequest
+	(*Editions)(nil),              // 36: greenroom.database.v1.Editions
+	(*Edition)(nil),               // 37: greenroom.database.v1.Edition
+	(*FetchRequest)(nil),          // 38: greenroom.database.v1.FetchRequest
+	(*EnginesResponse)(nil),       // 39: greenroom.database.v1.EnginesResponse
+	(*InstallResponse)(nil),       // 40: greenroom.database.v1.InstallResponse
+	(*DraftResponse)(nil),         // 41: greenroom.database.v1.DraftResponse
+	(*SeedResponse)(nil),          // 42: greenroom.database.v1.SeedResponse
+	(*SealResponse)(nil),          // 43: greenroom.database.v1.SealResponse
+	(*ListResponse)(nil),          // 44: greenroom.database.v1.ListResponse
+	(*RemoveResponse)(nil),        // 45: greenroom.database.v1.RemoveResponse
+	(*BranchResponse)(nil),        // 46: greenroom.database.v1.BranchResponse
+	(*DropResponse)(nil),          // 47: greenroom.database.v1.DropResponse
+	(*QueryResponse)(nil),         // 48: greenroom.database.v1.QueryResponse
+	(*MigrateResponse)(nil),       // 49: greenroom.database.v1.MigrateResponse
+	(*WatchResponse)(nil),         // 50: greenroom.database.v1.WatchResponse
+	(*WatchedResponse)(nil),       // 51: greenroom.database.v1.WatchedResponse
+	(*PublishResponse)(nil),       // 52: greenroom.database.v1.PublishResponse
+	(*PublishedResponse)(nil),     // 53: greenroom.database.v1.PublishedResponse
+	(*FetchResponse)(nil),         // 54: greenroom.database.v1.FetchResponse
+	(*timestamppb.Timestamp)(nil), // 55: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),   // 56: google.protobuf.Duration
+	(*v1.Progress)(nil),           // 57: greenroom.plugin.v1.Progress
 }
 var file_greenroom_database_v1_database_proto_depIdxs = []int32{
 	3,  // 0: greenroom.database.v1.Engines.engines:type_name -> greenroom.database.v1.Engine
@@ -3507,98 +3800,110 @@ var file_greenroom_database_v1_database_proto_depIdxs = []int32{
 	21, // 4: greenroom.database.v1.SeedRequest.schema:type_name -> greenroom.database.v1.Migrations
 	5,  // 5: greenroom.database.v1.SealRequest.golden:type_name -> greenroom.database.v1.Ref
 	12, // 6: greenroom.database.v1.Golden.branches:type_name -> greenroom.database.v1.Branch
-	51, // 7: greenroom.database.v1.Branch.created:type_name -> google.protobuf.Timestamp
-	51, // 8: greenroom.database.v1.Branch.expires:type_name -> google.protobuf.Timestamp
+	55, // 7: greenroom.database.v1.Branch.created:type_name -> google.protobuf.Timestamp
+	55, // 8: greenroom.database.v1.Branch.expires:type_name -> google.protobuf.Timestamp
 	11, // 9: greenroom.database.v1.Shelf.goldens:type_name -> greenroom.database.v1.Golden
 	5,  // 10: greenroom.database.v1.RemoveRequest.golden:type_name -> greenroom.database.v1.Ref
 	5,  // 11: greenroom.database.v1.BranchRequest.golden:type_name -> greenroom.database.v1.Ref
-	52, // 12: greenroom.database.v1.BranchRequest.lease:type_name -> google.protobuf.Duration
-	52, // 13: greenroom.database.v1.BranchRequest.serve:type_name -> google.protobuf.Duration
+	56, // 12: greenroom.database.v1.BranchRequest.lease:type_name -> google.protobuf.Duration
+	56, // 13: greenroom.database.v1.BranchRequest.serve:type_name -> google.protobuf.Duration
 	5,  // 14: greenroom.database.v1.DropRequest.golden:type_name -> greenroom.database.v1.Ref
 	5,  // 15: greenroom.database.v1.QueryRequest.golden:type_name -> greenroom.database.v1.Ref
-	52, // 16: greenroom.database.v1.QueryRequest.timeout:type_name -> google.protobuf.Duration
+	56, // 16: greenroom.database.v1.QueryRequest.timeout:type_name -> google.protobuf.Duration
 	20, // 17: greenroom.database.v1.Rows.rows:type_name -> greenroom.database.v1.Row
 	5,  // 18: greenroom.database.v1.MigrateRequest.golden:type_name -> greenroom.database.v1.Ref
 	21, // 19: greenroom.database.v1.MigrateRequest.migrations:type_name -> greenroom.database.v1.Migrations
-	23, // 20: greenroom.database.v1.MigrateRequest.sizes:type_name -> greenroom.database.v1.Size
-	52, // 21: greenroom.database.v1.MigrateRequest.timeout:type_name -> google.protobuf.Duration
-	26, // 22: greenroom.database.v1.Rehearsal.statements:type_name -> greenroom.database.v1.Statement
-	28, // 23: greenroom.database.v1.Rehearsal.locks:type_name -> greenroom.database.v1.Lock
-	29, // 24: greenroom.database.v1.Rehearsal.failure:type_name -> greenroom.database.v1.Failure
-	30, // 25: greenroom.database.v1.Rehearsal.lints:type_name -> greenroom.database.v1.Lint
-	25, // 26: greenroom.database.v1.Rehearsal.partitions:type_name -> greenroom.database.v1.Partition
-	52, // 27: greenroom.database.v1.Statement.start:type_name -> google.protobuf.Duration
-	52, // 28: greenroom.database.v1.Statement.took:type_name -> google.protobuf.Duration
-	27, // 29: greenroom.database.v1.Statement.work:type_name -> greenroom.database.v1.Work
-	52, // 30: greenroom.database.v1.Lock.start:type_name -> google.protobuf.Duration
-	52, // 31: greenroom.database.v1.Lock.held:type_name -> google.protobuf.Duration
-	5,  // 32: greenroom.database.v1.PublishRequest.golden:type_name -> greenroom.database.v1.Ref
-	31, // 33: greenroom.database.v1.PublishRequest.storage:type_name -> greenroom.database.v1.Storage
-	31, // 34: greenroom.database.v1.PublishedRequest.storage:type_name -> greenroom.database.v1.Storage
-	35, // 35: greenroom.database.v1.Editions.editions:type_name -> greenroom.database.v1.Edition
-	5,  // 36: greenroom.database.v1.FetchRequest.golden:type_name -> greenroom.database.v1.Ref
-	31, // 37: greenroom.database.v1.FetchRequest.storage:type_name -> greenroom.database.v1.Storage
-	53, // 38: greenroom.database.v1.EnginesResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	2,  // 39: greenroom.database.v1.EnginesResponse.result:type_name -> greenroom.database.v1.Engines
-	53, // 40: greenroom.database.v1.InstallResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	2,  // 41: greenroom.database.v1.InstallResponse.result:type_name -> greenroom.database.v1.Engines
-	53, // 42: greenroom.database.v1.DraftResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	8,  // 43: greenroom.database.v1.DraftResponse.result:type_name -> greenroom.database.v1.Access
-	53, // 44: greenroom.database.v1.SeedResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	0,  // 45: greenroom.database.v1.SeedResponse.result:type_name -> greenroom.database.v1.Done
-	53, // 46: greenroom.database.v1.SealResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	11, // 47: greenroom.database.v1.SealResponse.result:type_name -> greenroom.database.v1.Golden
-	53, // 48: greenroom.database.v1.ListResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	14, // 49: greenroom.database.v1.ListResponse.result:type_name -> greenroom.database.v1.Shelf
-	53, // 50: greenroom.database.v1.RemoveResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	0,  // 51: greenroom.database.v1.RemoveResponse.result:type_name -> greenroom.database.v1.Done
-	53, // 52: greenroom.database.v1.BranchResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	8,  // 53: greenroom.database.v1.BranchResponse.result:type_name -> greenroom.database.v1.Access
-	53, // 54: greenroom.database.v1.DropResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	0,  // 55: greenroom.database.v1.DropResponse.result:type_name -> greenroom.database.v1.Done
-	53, // 56: greenroom.database.v1.QueryResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	19, // 57: greenroom.database.v1.QueryResponse.result:type_name -> greenroom.database.v1.Rows
-	53, // 58: greenroom.database.v1.MigrateResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	24, // 59: greenroom.database.v1.MigrateResponse.result:type_name -> greenroom.database.v1.Rehearsal
-	53, // 60: greenroom.database.v1.PublishResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	0,  // 61: greenroom.database.v1.PublishResponse.result:type_name -> greenroom.database.v1.Done
-	53, // 62: greenroom.database.v1.PublishedResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	34, // 63: greenroom.database.v1.PublishedResponse.result:type_name -> greenroom.database.v1.Editions
-	53, // 64: greenroom.database.v1.FetchResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	0,  // 65: greenroom.database.v1.FetchResponse.result:type_name -> greenroom.database.v1.Done
-	1,  // 66: greenroom.database.v1.DatabaseService.Engines:input_type -> greenroom.database.v1.EnginesRequest
-	4,  // 67: greenroom.database.v1.DatabaseService.Install:input_type -> greenroom.database.v1.InstallRequest
-	7,  // 68: greenroom.database.v1.DatabaseService.Draft:input_type -> greenroom.database.v1.DraftRequest
-	9,  // 69: greenroom.database.v1.DatabaseService.Seed:input_type -> greenroom.database.v1.SeedRequest
-	10, // 70: greenroom.database.v1.DatabaseService.Seal:input_type -> greenroom.database.v1.SealRequest
-	13, // 71: greenroom.database.v1.DatabaseService.List:input_type -> greenroom.database.v1.ListRequest
-	15, // 72: greenroom.database.v1.DatabaseService.Remove:input_type -> greenroom.database.v1.RemoveRequest
-	16, // 73: greenroom.database.v1.DatabaseService.Branch:input_type -> greenroom.database.v1.BranchRequest
-	17, // 74: greenroom.database.v1.DatabaseService.Drop:input_type -> greenroom.database.v1.DropRequest
-	18, // 75: greenroom.database.v1.DatabaseService.Query:input_type -> greenroom.database.v1.QueryRequest
-	22, // 76: greenroom.database.v1.DatabaseService.Migrate:input_type -> greenroom.database.v1.MigrateRequest
-	32, // 77: greenroom.database.v1.DatabaseService.Publish:input_type -> greenroom.database.v1.PublishRequest
-	33, // 78: greenroom.database.v1.DatabaseService.Published:input_type -> greenroom.database.v1.PublishedRequest
-	36, // 79: greenroom.database.v1.DatabaseService.Fetch:input_type -> greenroom.database.v1.FetchRequest
-	37, // 80: greenroom.database.v1.DatabaseService.Engines:output_type -> greenroom.database.v1.EnginesResponse
-	38, // 81: greenroom.database.v1.DatabaseService.Install:output_type -> greenroom.database.v1.InstallResponse
-	39, // 82: greenroom.database.v1.DatabaseService.Draft:output_type -> greenroom.database.v1.DraftResponse
-	40, // 83: greenroom.database.v1.DatabaseService.Seed:output_type -> greenroom.database.v1.SeedResponse
-	41, // 84: greenroom.database.v1.DatabaseService.Seal:output_type -> greenroom.database.v1.SealResponse
-	42, // 85: greenroom.database.v1.DatabaseService.List:output_type -> greenroom.database.v1.ListResponse
-	43, // 86: greenroom.database.v1.DatabaseService.Remove:output_type -> greenroom.database.v1.RemoveResponse
-	44, // 87: greenroom.database.v1.DatabaseService.Branch:output_type -> greenroom.database.v1.BranchResponse
-	45, // 88: greenroom.database.v1.DatabaseService.Drop:output_type -> greenroom.database.v1.DropResponse
-	46, // 89: greenroom.database.v1.DatabaseService.Query:output_type -> greenroom.database.v1.QueryResponse
-	47, // 90: greenroom.database.v1.DatabaseService.Migrate:output_type -> greenroom.database.v1.MigrateResponse
-	48, // 91: greenroom.database.v1.DatabaseService.Publish:output_type -> greenroom.database.v1.PublishResponse
-	49, // 92: greenroom.database.v1.DatabaseService.Published:output_type -> greenroom.database.v1.PublishedResponse
-	50, // 93: greenroom.database.v1.DatabaseService.Fetch:output_type -> greenroom.database.v1.FetchResponse
-	80, // [80:94] is the sub-list for method output_type
-	66, // [66:80] is the sub-list for method input_type
-	66, // [66:66] is the sub-list for extension type_name
-	66, // [66:66] is the sub-list for extension extendee
-	0,  // [0:66] is the sub-list for field type_name
+	25, // 20: greenroom.database.v1.MigrateRequest.sizes:type_name -> greenroom.database.v1.Size
+	56, // 21: greenroom.database.v1.MigrateRequest.timeout:type_name -> google.protobuf.Duration
+	5,  // 22: greenroom.database.v1.WatchRequest.golden:type_name -> greenroom.database.v1.Ref
+	21, // 23: greenroom.database.v1.WatchRequest.migrations:type_name -> greenroom.database.v1.Migrations
+	25, // 24: greenroom.database.v1.WatchRequest.sizes:type_name -> greenroom.database.v1.Size
+	5,  // 25: greenroom.database.v1.WatchedRequest.golden:type_name -> greenroom.database.v1.Ref
+	28, // 26: greenroom.database.v1.Rehearsal.statements:type_name -> greenroom.database.v1.Statement
+	30, // 27: greenroom.database.v1.Rehearsal.locks:type_name -> greenroom.database.v1.Lock
+	31, // 28: greenroom.database.v1.Rehearsal.failure:type_name -> greenroom.database.v1.Failure
+	32, // 29: greenroom.database.v1.Rehearsal.lints:type_name -> greenroom.database.v1.Lint
+	27, // 30: greenroom.database.v1.Rehearsal.partitions:type_name -> greenroom.database.v1.Partition
+	56, // 31: greenroom.database.v1.Statement.start:type_name -> google.protobuf.Duration
+	56, // 32: greenroom.database.v1.Statement.took:type_name -> google.protobuf.Duration
+	29, // 33: greenroom.database.v1.Statement.work:type_name -> greenroom.database.v1.Work
+	56, // 34: greenroom.database.v1.Lock.start:type_name -> google.protobuf.Duration
+	56, // 35: greenroom.database.v1.Lock.held:type_name -> google.protobuf.Duration
+	5,  // 36: greenroom.database.v1.PublishRequest.golden:type_name -> greenroom.database.v1.Ref
+	33, // 37: greenroom.database.v1.PublishRequest.storage:type_name -> greenroom.database.v1.Storage
+	33, // 38: greenroom.database.v1.PublishedRequest.storage:type_name -> greenroom.database.v1.Storage
+	37, // 39: greenroom.database.v1.Editions.editions:type_name -> greenroom.database.v1.Edition
+	5,  // 40: greenroom.database.v1.FetchRequest.golden:type_name -> greenroom.database.v1.Ref
+	33, // 41: greenroom.database.v1.FetchRequest.storage:type_name -> greenroom.database.v1.Storage
+	57, // 42: greenroom.database.v1.EnginesResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	2,  // 43: greenroom.database.v1.EnginesResponse.result:type_name -> greenroom.database.v1.Engines
+	57, // 44: greenroom.database.v1.InstallResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	2,  // 45: greenroom.database.v1.InstallResponse.result:type_name -> greenroom.database.v1.Engines
+	57, // 46: greenroom.database.v1.DraftResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	8,  // 47: greenroom.database.v1.DraftResponse.result:type_name -> greenroom.database.v1.Access
+	57, // 48: greenroom.database.v1.SeedResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	0,  // 49: greenroom.database.v1.SeedResponse.result:type_name -> greenroom.database.v1.Done
+	57, // 50: greenroom.database.v1.SealResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	11, // 51: greenroom.database.v1.SealResponse.result:type_name -> greenroom.database.v1.Golden
+	57, // 52: greenroom.database.v1.ListResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	14, // 53: greenroom.database.v1.ListResponse.result:type_name -> greenroom.database.v1.Shelf
+	57, // 54: greenroom.database.v1.RemoveResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	0,  // 55: greenroom.database.v1.RemoveResponse.result:type_name -> greenroom.database.v1.Done
+	57, // 56: greenroom.database.v1.BranchResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	8,  // 57: greenroom.database.v1.BranchResponse.result:type_name -> greenroom.database.v1.Access
+	57, // 58: greenroom.database.v1.DropResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	0,  // 59: greenroom.database.v1.DropResponse.result:type_name -> greenroom.database.v1.Done
+	57, // 60: greenroom.database.v1.QueryResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	19, // 61: greenroom.database.v1.QueryResponse.result:type_name -> greenroom.database.v1.Rows
+	57, // 62: greenroom.database.v1.MigrateResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	26, // 63: greenroom.database.v1.MigrateResponse.result:type_name -> greenroom.database.v1.Rehearsal
+	57, // 64: greenroom.database.v1.WatchResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	8,  // 65: greenroom.database.v1.WatchResponse.result:type_name -> greenroom.database.v1.Access
+	57, // 66: greenroom.database.v1.WatchedResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	26, // 67: greenroom.database.v1.WatchedResponse.result:type_name -> greenroom.database.v1.Rehearsal
+	57, // 68: greenroom.database.v1.PublishResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	0,  // 69: greenroom.database.v1.PublishResponse.result:type_name -> greenroom.database.v1.Done
+	57, // 70: greenroom.database.v1.PublishedResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	36, // 71: greenroom.database.v1.PublishedResponse.result:type_name -> greenroom.database.v1.Editions
+	57, // 72: greenroom.database.v1.FetchResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	0,  // 73: greenroom.database.v1.FetchResponse.result:type_name -> greenroom.database.v1.Done
+	1,  // 74: greenroom.database.v1.DatabaseService.Engines:input_type -> greenroom.database.v1.EnginesRequest
+	4,  // 75: greenroom.database.v1.DatabaseService.Install:input_type -> greenroom.database.v1.InstallRequest
+	7,  // 76: greenroom.database.v1.DatabaseService.Draft:input_type -> greenroom.database.v1.DraftRequest
+	9,  // 77: greenroom.database.v1.DatabaseService.Seed:input_type -> greenroom.database.v1.SeedRequest
+	10, // 78: greenroom.database.v1.DatabaseService.Seal:input_type -> greenroom.database.v1.SealRequest
+	13, // 79: greenroom.database.v1.DatabaseService.List:input_type -> greenroom.database.v1.ListRequest
+	15, // 80: greenroom.database.v1.DatabaseService.Remove:input_type -> greenroom.database.v1.RemoveRequest
+	16, // 81: greenroom.database.v1.DatabaseService.Branch:input_type -> greenroom.database.v1.BranchRequest
+	17, // 82: greenroom.database.v1.DatabaseService.Drop:input_type -> greenroom.database.v1.DropRequest
+	18, // 83: greenroom.database.v1.DatabaseService.Query:input_type -> greenroom.database.v1.QueryRequest
+	22, // 84: greenroom.database.v1.DatabaseService.Migrate:input_type -> greenroom.database.v1.MigrateRequest
+	23, // 85: greenroom.database.v1.DatabaseService.Watch:input_type -> greenroom.database.v1.WatchRequest
+	24, // 86: greenroom.database.v1.DatabaseService.Watched:input_type -> greenroom.database.v1.WatchedRequest
+	34, // 87: greenroom.database.v1.DatabaseService.Publish:input_type -> greenroom.database.v1.PublishRequest
+	35, // 88: greenroom.database.v1.DatabaseService.Published:input_type -> greenroom.database.v1.PublishedRequest
+	38, // 89: greenroom.database.v1.DatabaseService.Fetch:input_type -> greenroom.database.v1.FetchRequest
+	39, // 90: greenroom.database.v1.DatabaseService.Engines:output_type -> greenroom.database.v1.EnginesResponse
+	40, // 91: greenroom.database.v1.DatabaseService.Install:output_type -> greenroom.database.v1.InstallResponse
+	41, // 92: greenroom.database.v1.DatabaseService.Draft:output_type -> greenroom.database.v1.DraftResponse
+	42, // 93: greenroom.database.v1.DatabaseService.Seed:output_type -> greenroom.database.v1.SeedResponse
+	43, // 94: greenroom.database.v1.DatabaseService.Seal:output_type -> greenroom.database.v1.SealResponse
+	44, // 95: greenroom.database.v1.DatabaseService.List:output_type -> greenroom.database.v1.ListResponse
+	45, // 96: greenroom.database.v1.DatabaseService.Remove:output_type -> greenroom.database.v1.RemoveResponse
+	46, // 97: greenroom.database.v1.DatabaseService.Branch:output_type -> greenroom.database.v1.BranchResponse
+	47, // 98: greenroom.database.v1.DatabaseService.Drop:output_type -> greenroom.database.v1.DropResponse
+	48, // 99: greenroom.database.v1.DatabaseService.Query:output_type -> greenroom.database.v1.QueryResponse
+	49, // 100: greenroom.database.v1.DatabaseService.Migrate:output_type -> greenroom.database.v1.MigrateResponse
+	50, // 101: greenroom.database.v1.DatabaseService.Watch:output_type -> greenroom.database.v1.WatchResponse
+	51, // 102: greenroom.database.v1.DatabaseService.Watched:output_type -> greenroom.database.v1.WatchedResponse
+	52, // 103: greenroom.database.v1.DatabaseService.Publish:output_type -> greenroom.database.v1.PublishResponse
+	53, // 104: greenroom.database.v1.DatabaseService.Published:output_type -> greenroom.database.v1.PublishedResponse
+	54, // 105: greenroom.database.v1.DatabaseService.Fetch:output_type -> greenroom.database.v1.FetchResponse
+	90, // [90:106] is the sub-list for method output_type
+	74, // [74:90] is the sub-list for method input_type
+	74, // [74:74] is the sub-list for extension type_name
+	74, // [74:74] is the sub-list for extension extendee
+	0,  // [0:74] is the sub-list for field type_name
 }
 
 func init() { file_greenroom_database_v1_database_proto_init() }
@@ -3612,7 +3917,7 @@ func file_greenroom_database_v1_database_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_greenroom_database_v1_database_proto_rawDesc), len(file_greenroom_database_v1_database_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   51,
+			NumMessages:   55,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

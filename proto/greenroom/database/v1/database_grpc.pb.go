@@ -30,6 +30,8 @@ const (
 	DatabaseService_Drop_FullMethodName      = "/greenroom.database.v1.DatabaseService/Drop"
 	DatabaseService_Query_FullMethodName     = "/greenroom.database.v1.DatabaseService/Query"
 	DatabaseService_Migrate_FullMethodName   = "/greenroom.database.v1.DatabaseService/Migrate"
+	DatabaseService_Watch_FullMethodName     = "/greenroom.database.v1.DatabaseService/Watch"
+	DatabaseService_Watched_FullMethodName   = "/greenroom.database.v1.DatabaseService/Watched"
 	DatabaseService_Publish_FullMethodName   = "/greenroom.database.v1.DatabaseService/Publish"
 	DatabaseService_Published_FullMethodName = "/greenroom.database.v1.DatabaseService/Published"
 	DatabaseService_Fetch_FullMethodName     = "/greenroom.database.v1.DatabaseService/Fetch"
@@ -53,6 +55,8 @@ type DatabaseServiceClient interface {
 	Drop(ctx context.Context, in *DropRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[DropResponse], error)
 	Query(ctx context.Context, in *QueryRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[QueryResponse], error)
 	Migrate(ctx context.Context, in *MigrateRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[MigrateResponse], error)
+	Watch(ctx context.Context, in *WatchRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchResponse], error)
+	Watched(ctx context.Context, in *WatchedRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchedResponse], error)
 	Publish(ctx context.Context, in *PublishRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[PublishResponse], error)
 	Published(ctx context.Context, in *PublishedRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[PublishedResponse], error)
 	Fetch(ctx context.Context, in *FetchRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[FetchResponse], error)
@@ -275,9 +279,47 @@ func (c *databaseServiceClient) Migrate(ctx context.Context, in *MigrateRequest,
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type DatabaseService_MigrateClient = grpc.ServerStreamingClient[MigrateResponse]
 
+func (c *databaseServiceClient) Watch(ctx context.Context, in *WatchRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &DatabaseService_ServiceDesc.Streams[11], DatabaseService_Watch_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[WatchRequest, WatchResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type DatabaseService_WatchClient = grpc.ServerStreamingClient[WatchResponse]
+
+func (c *databaseServiceClient) Watched(ctx context.Context, in *WatchedRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchedResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &DatabaseService_ServiceDesc.Streams[12], DatabaseService_Watched_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[WatchedRequest, WatchedResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type DatabaseService_WatchedClient = grpc.ServerStreamingClient[WatchedResponse]
+
 func (c *databaseServiceClient) Publish(ctx context.Context, in *PublishRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[PublishResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &DatabaseService_ServiceDesc.Streams[11], DatabaseService_Publish_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &DatabaseService_ServiceDesc.Streams[13], DatabaseService_Publish_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -296,7 +338,7 @@ type DatabaseService_PublishClient = grpc.ServerStreamingClient[PublishResponse]
 
 func (c *databaseServiceClient) Published(ctx context.Context, in *PublishedRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[PublishedResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &DatabaseService_ServiceDesc.Streams[12], DatabaseService_Published_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &DatabaseService_ServiceDesc.Streams[14], DatabaseService_Published_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -315,7 +357,7 @@ type DatabaseService_PublishedClient = grpc.ServerStreamingClient[PublishedRespo
 
 func (c *databaseServiceClient) Fetch(ctx context.Context, in *FetchRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[FetchResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &DatabaseService_ServiceDesc.Streams[13], DatabaseService_Fetch_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &DatabaseService_ServiceDesc.Streams[15], DatabaseService_Fetch_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -350,6 +392,8 @@ type DatabaseServiceServer interface {
 	Drop(*DropRequest, grpc.ServerStreamingServer[DropResponse]) error
 	Query(*QueryRequest, grpc.ServerStreamingServer[QueryResponse]) error
 	Migrate(*MigrateRequest, grpc.ServerStreamingServer[MigrateResponse]) error
+	Watch(*WatchRequest, grpc.ServerStreamingServer[WatchResponse]) error
+	Watched(*WatchedRequest, grpc.ServerStreamingServer[WatchedResponse]) error
 	Publish(*PublishRequest, grpc.ServerStreamingServer[PublishResponse]) error
 	Published(*PublishedRequest, grpc.ServerStreamingServer[PublishedResponse]) error
 	Fetch(*FetchRequest, grpc.ServerStreamingServer[FetchResponse]) error
@@ -395,6 +439,12 @@ func (UnimplementedDatabaseServiceServer) Query(*QueryRequest, grpc.ServerStream
 }
 func (UnimplementedDatabaseServiceServer) Migrate(*MigrateRequest, grpc.ServerStreamingServer[MigrateResponse]) error {
 	return status.Error(codes.Unimplemented, "method Migrate not implemented")
+}
+func (UnimplementedDatabaseServiceServer) Watch(*WatchRequest, grpc.ServerStreamingServer[WatchResponse]) error {
+	return status.Error(codes.Unimplemented, "method Watch not implemented")
+}
+func (UnimplementedDatabaseServiceServer) Watched(*WatchedRequest, grpc.ServerStreamingServer[WatchedResponse]) error {
+	return status.Error(codes.Unimplemented, "method Watched not implemented")
 }
 func (UnimplementedDatabaseServiceServer) Publish(*PublishRequest, grpc.ServerStreamingServer[PublishResponse]) error {
 	return status.Error(codes.Unimplemented, "method Publish not implemented")
@@ -547,6 +597,28 @@ func _DatabaseService_Migrate_Handler(srv interface{}, stream grpc.ServerStream)
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type DatabaseService_MigrateServer = grpc.ServerStreamingServer[MigrateResponse]
 
+func _DatabaseService_Watch_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(WatchRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(DatabaseServiceServer).Watch(m, &grpc.GenericServerStream[WatchRequest, WatchResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type DatabaseService_WatchServer = grpc.ServerStreamingServer[WatchResponse]
+
+func _DatabaseService_Watched_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(WatchedRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(DatabaseServiceServer).Watched(m, &grpc.GenericServerStream[WatchedRequest, WatchedResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type DatabaseService_WatchedServer = grpc.ServerStreamingServer[WatchedResponse]
+
 func _DatabaseService_Publish_Handler(srv interface{}, stream grpc.ServerStream) error {
 	m := new(PublishRequest)
 	if err := stream.RecvMsg(m); err != nil {
@@ -641,6 +713,16 @@ var DatabaseService_ServiceDesc = grpc.ServiceDesc{
 		{
 			StreamName:    "Migrate",
 			Handler:       _DatabaseService_Migrate_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "Watch",
+			Handler:       _DatabaseService_Watch_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "Watched",
+			Handler:       _DatabaseService_Watched_Handler,
 			ServerStreams: true,
 		},
 		{
