@@ -9,9 +9,12 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"sync"
 
 	"github.com/greenroom-dev/greenroom/plugins/runtime/internal/mock/oidc"
+	"github.com/greenroom-dev/greenroom/plugins/runtime/internal/mock/rest"
 	"github.com/greenroom-dev/greenroom/plugins/runtime/internal/pattern"
+	"github.com/greenroom-dev/greenroom/proto/sdk/protocol"
 	"github.com/greenroom-dev/greenroom/proto/sdk/runtime"
 )
 
@@ -19,6 +22,7 @@ import (
 type Mock struct {
 	replies  []runtime.Reply
 	identity *oidc.Provider
+	api      func() (*rest.API, error)
 }
 
 // New is cheap: the catalogue is read, and the key made, when first needed.
@@ -35,6 +39,15 @@ func New(host string, m runtime.Mock) (*Mock, error) {
 	if m.OIDC != nil {
 		mock.identity = oidc.New(host, m.OIDC.Issuer)
 	}
+	if len(m.Catalog) > 0 {
+		mock.api = sync.OnceValues(func() (*rest.API, error) {
+			var catalog protocol.Catalog
+			if err := catalog.UnmarshalBinary(m.Catalog); err != nil {
+				return nil, err
+			}
+			return rest.New(&catalog), nil
+		})
+	}
 	return mock, nil
 }
 
@@ -48,6 +61,14 @@ func (m *Mock) Answer(w http.ResponseWriter, r *http.Request) (known bool) {
 	}
 	if m.identity != nil {
 		return m.identity.Answer(w, r)
+	}
+	if m.api != nil {
+		api, err := m.api()
+		if err != nil {
+			http.Error(w, "Greenroom cannot read this mock's catalogue: "+err.Error(), http.StatusBadGateway)
+			return false
+		}
+		return api.Answer(w, r)
 	}
 	send(w, runtime.Reply{
 		Status: http.StatusNotFound,
