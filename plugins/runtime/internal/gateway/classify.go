@@ -37,7 +37,7 @@ func classify(start []byte) traffic {
 	switch {
 	case bytes.ContainsFunc(method, func(r rune) bool { return !httpguts.IsTokenRune(r) }):
 		return otherTraffic
-	case bytes.Contains(bytes.ToUpper(rest), []byte("HTTP/")):
+	case bytes.Contains(bytes.ToUpper(rest), []byte("HTTP/")), bytes.HasPrefix(bytes.TrimLeft(rest, blank), []byte("/")):
 		return webTraffic
 	case whole, bytes.IndexByte(rest, 0) >= 0:
 		return otherTraffic

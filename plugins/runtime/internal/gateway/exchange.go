@@ -130,6 +130,14 @@ func (x *exchange) tunnel(f *flow) {
 
 // standIn has a capture or a mock answer. Whether it knew the request is logged before the client hears.
 func (x *exchange) standIn(answer func(http.ResponseWriter, *http.Request) (known bool)) {
+	if x.r.ContentLength < 0 || x.r.ContentLength > 256<<10 {
+		select {
+		case x.gateway.uploads <- struct{}{}:
+			defer x.gateway.uploads.give()
+		case <-x.r.Context().Done():
+			return
+		}
+	}
 	r := x.r.WithContext(x.r.Context())
 	r.Host = x.host()
 	if x.secure {

@@ -26,6 +26,8 @@ var Env = []string{
 const (
 	maxConnections = 1024
 	maxRequests    = 1024
+	// maxUploads is for large requests to a capture or a mock, which hold a body in memory. Others wait.
+	maxUploads = 4
 )
 
 // A Gateway is one environment's.
@@ -40,14 +42,18 @@ type Gateway struct {
 	setting sync.Mutex
 	policy  atomic.Pointer[policy]
 
-	connections, requests slots
-	ctx                   context.Context
-	cancel                context.CancelFunc
+	connections, requests, uploads slots
+
+	ctx    context.Context
+	cancel context.CancelFunc
 }
 
 // New makes a gateway that keeps its log and its captured messages in dir.
 func New(dir string, egress runtime.Egress) (*Gateway, error) {
-	g := &Gateway{network: newNetwork(), connections: make(slots, maxConnections), requests: make(slots, maxRequests)}
+	g := &Gateway{
+		network:     newNetwork(),
+		connections: make(slots, maxConnections), requests: make(slots, maxRequests), uploads: make(slots, maxUploads),
+	}
 	g.server = g.newServer()
 	err := g.SetEgress(egress)
 	if err != nil {

@@ -66,6 +66,7 @@ func escapes(text string) []string {
 		text, html.EscapeString(text),
 		query, url.QueryEscape(query), url.PathEscape(text), strings.NewReplacer("%2F", "/", "+", "%20").Replace(query),
 		quoted, strings.ReplaceAll(quoted, "/", `\/`), strings.NewReplacer(markup...).Replace(quoted),
+		strings.NewReplacer(append(markup, "/", `\/`)...).Replace(quoted),
 		strings.NewReplacer(append(markup, "=", `\u003d`, "'", `\u0027`)...).Replace(quoted), // Gson
 		strings.NewReplacer(append(markup, "+", `\u002b`, "'", `\u0027`)...).Replace(quoted), // .NET
 	}
