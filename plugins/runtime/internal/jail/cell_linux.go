@@ -25,8 +25,10 @@ func Cell() int {
 		return 2
 	}
 	runtime.LockOSThread() // the identity for mounts and the limits that commands inherit are a thread's
-	syscall.CloseOnExec(4)
-	syscall.CloseOnExec(5)
+	for _, output := range []int{4, 5} {
+		syscall.CloseOnExec(output)
+		_ = syscall.SetNonblock(output, false) // Go's pipes do not block, and few programs expect that
+	}
 	conn, err := connOf(os.NewFile(3, "control"))
 	if err != nil {
 		return 1

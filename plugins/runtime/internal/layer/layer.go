@@ -109,11 +109,23 @@ func Prune(cache string) error {
 		if i < Kept && done(dir) {
 			continue
 		}
-		if held, err := disk.TryLock(dir, disk.Exclusive); err == nil {
-			_ = os.Remove(filepath.Join(dir, doneFile))
-			failed = errors.Join(failed, disk.Remove(dir))
-			_ = held.Close()
-		}
+		failed = errors.Join(failed, discard(dir))
 	}
 	return failed
+}
+
+func discard(dir string) error {
+	finished := done(dir)
+	held, err := disk.TryLock(dir, disk.Exclusive)
+	if err != nil && !finished { // its builder may have been killed, and be about to let go
+		ctx, cancel := context.WithTimeout(context.Background(), 50*time.Millisecond)
+		defer cancel()
+		held, err = disk.Lock(ctx, dir, disk.Exclusive)
+	}
+	if err != nil {
+		return nil
+	}
+	defer held.Close()
+	_ = os.Remove(filepath.Join(dir, doneFile))
+	return disk.Remove(dir)
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	goruntime "runtime"
 	"sync"
 	"syscall"
 	"time"
@@ -53,7 +54,7 @@ func Supervise(dir string, open Opener) int {
 	syscall.CloseOnExec(3)
 	syscall.CloseOnExec(4)
 	held, report := os.NewFile(3, aliveFile), os.NewFile(4, "report")
-	defer held.Close()
+	defer goruntime.KeepAlive(held) // it is let go only as the process ends
 	var req runtime.SealRequest
 	if gob.NewDecoder(os.Stdin).Decode(&req) != nil {
 		return 1
