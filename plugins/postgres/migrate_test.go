@@ -219,7 +219,7 @@ func TestASeedOfRowsFollowsTheMigrations(t *testing.T) {
 	seed := filepath.Join(t.TempDir(), "seed.sql")
 	must(0, os.WriteFile(seed, []byte("INSERT INTO t VALUES (1)"), 0o600))
 	must(0, os.WriteFile(filepath.Join(dir, "1_t.sql"), []byte("CREATE TABLE t (n int)"), 0o600))
-	k.check(k.Seed(t.Context(), &database.SeedRequest{Golden: k.ref, File: seed, Schema: database.Migrations{Dir: dir}}))
+	must(k.Seed(t.Context(), &database.SeedRequest{Golden: k.ref, File: seed, Schema: database.Migrations{Dir: dir}}))
 	k.seal()
 	expect(t, k.branch("b").URL, "SELECT n, to_regnamespace('greenroom_helper') IS NULL FROM t", "1 t")
 }

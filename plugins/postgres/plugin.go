@@ -35,17 +35,19 @@ func (p plugin) Draft(ctx context.Context, req *database.DraftRequest) (*databas
 	return explained(p.keeper.Draft(ctx, req))
 }
 
-func (p plugin) Seed(ctx context.Context, req *database.SeedRequest) (*database.Done, error) {
+func (p plugin) Seed(ctx context.Context, req *database.SeedRequest) (*database.Seeded, error) {
 	owner, superuser, err := p.keeper.DraftLogins(req.Golden)
-	if err != nil {
-		return nil, err
+	switch {
+	case err != nil || req.Schema == (database.Migrations{}) || req.File != "" && !seed.NeedsTables(req.File):
+	case req.Schema.Runner == database.Command:
+		return &database.Seeded{NeedsTables: true}, nil
+	default:
+		err = replay.Build(ctx, replay.Target{Owner: owner, Superuser: superuser}, req.Schema)
 	}
-	if req.Schema.Dir != "" && seed.NeedsTables(req.File) {
-		if err := replay.Build(ctx, replay.Target{Owner: owner, Superuser: superuser}, req.Schema); err != nil {
-			return done(err)
-		}
+	if err == nil && req.File != "" {
+		err = seed.RunFile(ctx, seed.Target{Owner: owner, Superuser: superuser}, req.File)
 	}
-	return done(seed.RunFile(ctx, seed.Target{Owner: owner, Superuser: superuser}, req.File))
+	return explained(&database.Seeded{}, err)
 }
 
 func (p plugin) Seal(ctx context.Context, req *database.SealRequest) (*database.Golden, error) {

@@ -109,7 +109,7 @@ func TestRealSeedsLoadAndSurvivePublishing(t *testing.T) {
 		k := start(t)
 		k.draft()
 		for file := range strings.FieldsSeq(c.files) {
-			k.check(k.Seed(t.Context(), &database.SeedRequest{Golden: k.ref, File: filepath.Join(corpus, file)}))
+			must(k.Seed(t.Context(), &database.SeedRequest{Golden: k.ref, File: filepath.Join(corpus, file)}))
 		}
 		k.seal()
 		expect(t, k.branch("b").URL, c.query, c.want)

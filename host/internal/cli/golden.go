@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/greenroom-dev/greenroom/host/internal/git"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/golden"
+	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/verdict"
 	"github.com/greenroom-dev/greenroom/host/internal/text"
 	"github.com/greenroom-dev/greenroom/host/internal/tool"
 )
@@ -30,7 +32,7 @@ func (c *cli) goldenCommand() *cobra.Command {
 	command := &cobra.Command{Use: "golden", Short: "Make, list and remove masked copies of production", Args: cobra.NoArgs, RunE: list}
 	command.AddCommand(
 		&cobra.Command{Use: "list", Short: "List the goldens", Args: cobra.NoArgs, RunE: list},
-		prepare("refresh", "Make a golden from the source, the dump or the seed", cobra.NoArgs),
+		&cobra.Command{Use: "refresh", Short: "Make a golden from the source, the dump or the seed", Args: cobra.NoArgs, RunE: c.run(c.refreshGolden)},
 		prepare("pull [VERSION]", "Fetch a published golden, and verify it here", cobra.MaximumNArgs(1)),
 		prepare("verify [VERSION]", "Read every row of a golden again", cobra.MaximumNArgs(1)),
 		c.pruneCommand(),
@@ -51,6 +53,21 @@ func (c *cli) showGoldens(out *rehearsal.Goldens) {
 	}
 	c.table([]string{"VERSION", "STATUS", "FROM", "POSTGRES", "ROWS", "DISK", "BRANCHES", "PUBLISHED"}, rows)
 	c.say("%s", c.forTheShell(out.Summary))
+}
+
+func (c *cli) refreshGolden(ctx context.Context, _ []string) error {
+	var out struct {
+		*verdict.Result
+		Output []string `json:"output,omitempty"`
+	}
+	err := c.inProject("prepare_golden", func(call *tool.Call) (err error) {
+		out.Result, err = c.app.Rehearsal.PrepareGolden(ctx, call, &rehearsal.PrepareGolden{Action: "refresh"}, func(output []string) { out.Output = output })
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return cmp.Or(emit(c, out, func() { c.showOutput(out.Output); c.showResult(out.Result) }), verdictStatus(out.Result))
 }
 
 func (c *cli) pruneCommand() *cobra.Command {

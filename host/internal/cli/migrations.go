@@ -24,6 +24,7 @@ type rehearsed struct {
 	*verdict.Result
 	Statements []statementSeen `json:"statements,omitempty"`
 	Message    string          `json:"message,omitempty"`
+	Output     []string        `json:"output,omitempty"`
 }
 
 type statementSeen struct {
@@ -56,6 +57,7 @@ func (c *cli) migrationsCommand() *cobra.Command {
 				if report != nil {
 					c.showStatements(report, out.Result, all)
 					c.showTimeline(report, all)
+					c.showOutput(report.Output)
 				}
 				c.showResult(out.Result)
 			})
@@ -73,7 +75,7 @@ func (r *rehearsed) add(report *migration.Report) {
 	for _, s := range report.Statements {
 		r.Statements = append(r.Statements, statementSeen{report.Where(s.File, s.Line), s.Text, s.Outcome, float64(s.Took) / float64(time.Millisecond)})
 	}
-	if report.Failure != nil {
+	if r.Output = report.Output; report.Failure != nil {
 		r.Message = report.Failure.Message
 	}
 	r.Withheld = slices.DeleteFunc(r.Withheld, func(what string) bool { return what == migration.Withheld })
@@ -91,7 +93,7 @@ func (c *cli) showStatements(report *migration.Report, result *verdict.Result, a
 	for _, finding := range result.Findings.Items {
 		found[finding.Where] = true
 	}
-	style, file, hidden := styleOf(c.Out), "", 0
+	style, file, hidden := styleOf(c.Out), "/", 0
 	for _, s := range report.Statements {
 		if !all && len(report.Statements) > short && s.Took < slow && s.Outcome != database.Failed && !found[report.Where(s.File, s.Line)] {
 			hidden++
@@ -99,7 +101,11 @@ func (c *cli) showStatements(report *migration.Report, result *verdict.Result, a
 		}
 		if s.File != file {
 			file = s.File
-			fmt.Fprintln(c.Out, style.bold(text.Line(path.Join(report.Dir, file), 200)))
+			heading := path.Join(report.Dir, file)
+			if file == "" {
+				heading = "database.migrations.command"
+			}
+			fmt.Fprintln(c.Out, style.bold(text.Line(heading, 200)))
 		}
 		fmt.Fprintf(c.Out, "%5d  %s\n       %s\n", s.Line, text.Line(s.Text, 160), style.dim(migration.Describe(s)))
 	}
@@ -116,5 +122,12 @@ func (c *cli) showStatements(report *migration.Report, result *verdict.Result, a
 	}
 	if len(report.Statements) > 0 || report.Failure != nil {
 		c.say("")
+	}
+}
+
+// showOutput is for what a failed command printed.
+func (c *cli) showOutput(lines []string) {
+	if len(lines) > 0 {
+		fmt.Fprintf(c.Out, "%s\n  %s\n\n", styleOf(c.Out).bold("The end of its output"), strings.Join(lines, "\n  "))
 	}
 }

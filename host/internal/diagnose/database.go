@@ -77,7 +77,7 @@ func (v *visit) checkInputs(ctx context.Context) {
 		}
 	}
 	if _, err := golden.MigrationsOf(v.Project); err == nil {
-		v.add("migrations", OK, "", "%s", v.Database.Migrations.Dir)
+		v.add("migrations", OK, "", "%s", cmp.Or(v.Database.Migrations.Dir, "a command"))
 	} else if v.Database.Migrations != nil {
 		v.fail("migrations", err)
 	}
@@ -140,7 +140,7 @@ type databaseSettings struct {
 
 func databaseOf(ws *workspace.Workspace) *databaseSettings {
 	d := cmp.Or(ws.Database, project.DefaultDatabase())
-	out := &databaseSettings{Dump: d.Dump, Seed: d.Seed.File, Subset: d.Subset.Names(), ExcludeData: d.ExcludeData}
+	out := &databaseSettings{Dump: d.Dump, Seed: cmp.Or(d.Seed.File, d.Seed.Command), Subset: d.Subset.Names(), ExcludeData: d.ExcludeData}
 	out.Migrations, out.ProductionRows = d.Migrations, d.ProductionRows
 	if !d.Source.IsZero() {
 		out.Source = from(d.Source)

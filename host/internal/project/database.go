@@ -87,6 +87,14 @@ func DefaultDatabase() *Database {
 // HasProduction reports whether goldens are meant to come from a source or a dump.
 func (d *Database) HasProduction() bool { return !d.Source.IsZero() || d.Dump != "" }
 
+// HasSeed reports whether there is a file or a command of invented data.
+func (d *Database) HasSeed() bool { return d.Seed.File+d.Seed.Command != "" }
+
+// MigratesByCommand is false for no database too.
+func (d *Database) MigratesByCommand() bool {
+	return d != nil && d.Migrations != nil && d.Migrations.Command != ""
+}
+
 func (d *Database) fillDefaults() {
 	if d != nil {
 		d.Golden.Retain, d.Golden.MaxAge = cmp.Or(d.Golden.Retain, defaultRetain), cmp.Or(d.Golden.MaxAge, Duration(defaultMaxAge))

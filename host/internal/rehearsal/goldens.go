@@ -115,6 +115,11 @@ type PrepareGolden struct {
 }
 
 func (s *Service) prepareGolden(ctx context.Context, call *tool.Call, in *PrepareGolden) (*verdict.Result, error) {
+	return s.PrepareGolden(ctx, call, in, nil)
+}
+
+// PrepareGolden gives reveal what a seed's failed command printed, only where the caller is a person.
+func (s *Service) PrepareGolden(ctx context.Context, call *tool.Call, in *PrepareGolden, reveal func(output []string)) (*verdict.Result, error) {
 	if in.Action == "refresh" && in.Version != "" {
 		return nil, fault.InvalidArgument.New("a refresh makes a new version").At("version").Then("Leave version out.")
 	}
@@ -124,6 +129,9 @@ func (s *Service) prepareGolden(ctx context.Context, call *tool.Call, in *Prepar
 			return shelf.Pull(ctx, call.Access, in.Version)
 		case "verify":
 			return shelf.Verify(ctx, call.Access, in.Version)
+		}
+		if call.Caller.Person {
+			shelf.Reveal = reveal
 		}
 		return shelf.Refresh(ctx, call.Access)
 	})

@@ -44,6 +44,11 @@ func (s *Service) RehearseMigrations(ctx context.Context, call *tool.Call, in *R
 		reveal = nil
 	}
 	return s.submit(ctx, call, in.Submitting, in.RepositoryFile, migration.Queue(call.Host.Home), func(shelf *golden.Shelf, head git.Head) (golden.Check, error) {
+		if call.Database.MigratesByCommand() {
+			if err := shelf.ReadyCommands(ctx); err != nil {
+				return nil, err
+			}
+		}
 		return func(ctx context.Context, m *verdict.Measurements) error {
 			m.Evidence = subject
 			base, err := git.BaseOf(ctx, call.Project, "")

@@ -31,8 +31,8 @@ func (c client) Draft(ctx context.Context, req *DraftRequest) (*Access, error) {
 	return rpc.CallLong[Access](ctx, req, c.stub.Draft)
 }
 
-func (c client) Seed(ctx context.Context, req *SeedRequest) (*Done, error) {
-	return rpc.CallLong[Done](ctx, req, c.stub.Seed)
+func (c client) Seed(ctx context.Context, req *SeedRequest) (*Seeded, error) {
+	return rpc.CallLong[Seeded](ctx, req, c.stub.Seed)
 }
 
 func (c client) Seal(ctx context.Context, req *SealRequest) (*Golden, error) {

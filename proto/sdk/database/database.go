@@ -25,7 +25,7 @@ type Plugin interface {
 	// Draft makes an empty golden that need not survive a crash. It ends with the plugin's process.
 	Draft(context.Context, *DraftRequest) (*Access, error)
 	// Seed runs an untrusted file of SQL in a draft.
-	Seed(context.Context, *SeedRequest) (*Done, error)
+	Seed(context.Context, *SeedRequest) (*Seeded, error)
 	// Seal makes a draft durable and closes it, in one step.
 	Seal(context.Context, *SealRequest) (*Golden, error)
 	// List gives the sealed goldens, and clears away drafts whose process has died. It starts no server.
@@ -124,8 +124,14 @@ type Access struct {
 type SeedRequest struct {
 	Golden Ref
 	File   string
-	// Schema, if it has a Dir, is applied first to a seed that has rows and makes no table for them.
+	// Schema, if it has a Dir, is applied first to a seed that has rows and makes no table for them, or with no File alone.
 	Schema Migrations
+}
+
+// Seeded says whether it was.
+type Seeded struct {
+	// NeedsTables says that nothing was run, as the seed needs a Schema whose Runner is Command.
+	NeedsTables bool
 }
 
 // A SealRequest names a draft.

@@ -9,6 +9,7 @@ import (
 	"github.com/greenroom-dev/greenroom/host/internal/fault"
 	"github.com/greenroom-dev/greenroom/host/internal/git"
 	"github.com/greenroom-dev/greenroom/host/internal/policy"
+	"github.com/greenroom-dev/greenroom/host/internal/project"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/golden"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/run"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/verdict"
@@ -43,15 +44,15 @@ func (r *Rehearsal) goldens(ctx context.Context, m *verdict.Measurements) (*gold
 func (r *Rehearsal) findGolden(ctx context.Context, m *verdict.Measurements) (*golden.Shelf, error) {
 	p, d := *r.Project, *r.Project.Database
 	p.Database = &d
-	var err error
-	if d.Seed.File, err = r.baseSeed(ctx); err != nil {
+	seedAt, err := r.baseSeed(ctx, &d.Seed)
+	if err != nil {
 		return nil, err
 	}
 	shelf, err := golden.Open(ctx, r.access.Under(&p, nil))
 	if err != nil {
 		return nil, err
 	}
-	shelf.Base = r.Base.Name
+	shelf.Base, shelf.SeedAt = r.Base.Name, seedAt
 	stored, err := usable(ctx, shelf)
 	if err == nil && d.Golden.Storage != "" && (stored == nil || stored.StandsIn) {
 		if err = r.pull(ctx, m, shelf); err == nil || fault.NoGolden.Is(err) {
@@ -62,7 +63,7 @@ func (r *Rehearsal) findGolden(ctx context.Context, m *verdict.Measurements) (*g
 	switch {
 	case stored != nil || err != nil:
 		return shelf, err
-	case d.Seed.File == "" && (d.HasProduction() || d.Golden.Storage != ""):
+	case !d.HasSeed() && (d.HasProduction() || d.Golden.Storage != ""):
 		return nil, fault.NoGolden.New("there is no golden here, none is published, and the manifest has no seed").
 			Then("A change is never checked against production itself. Publish a golden to database.golden.storage, add a database.seed, or refresh one on this machine first.")
 	}
@@ -84,24 +85,32 @@ func usable(ctx context.Context, shelf *golden.Shelf) (*golden.Golden, error) {
 	return nil, nil
 }
 
-// baseSeed returns the path of the seed as the base has it, or of the change's where the base has none.
-func (r *Rehearsal) baseSeed(ctx context.Context) (string, error) {
-	seed := r.Project.Database.Seed.File
-	if seed == "" {
-		return "", nil
-	}
+// baseSeed makes a seed the base's, unless that has none. For a command it returns the revision to run it in.
+func (r *Rehearsal) baseSeed(ctx context.Context, seed *project.Seed) (at *git.Revision, err error) {
 	// The fork's goes with the fork's migrations. The tip's is for a base that has gained one since.
+	switch forked := r.fork.database().Seed; {
+	case *seed == project.Seed{}:
+		return at, nil
+	case forked.Command != "":
+		*seed = forked
+		return r.Base.Fork, nil
+	case forked.File == "" && !r.adopts && r.tip.database().Seed.Command != "":
+		*seed = r.tip.database().Seed
+		return r.newest, nil
+	}
 	for _, revision := range []*git.Revision{r.Base.Fork, r.newest} {
-		for _, place := range slices.Concat(r.places(r.fork.database().Seed.File), r.places(seed)) {
+		for _, place := range slices.Concat(r.places(r.fork.database().Seed.File), r.places(seed.File)) {
 			if content, err := revision.Content(ctx, place); err != nil {
-				return "", err
+				return nil, err
 			} else if content != nil {
-				return r.writeSeed(filepath.Base(place), content)
+				*seed = project.Seed{}
+				seed.File, err = r.writeSeed(filepath.Base(place), content)
+				return nil, err
 			}
 		}
 	}
 	r.ownSeed = true
-	return seed, nil
+	return at, nil
 }
 
 func (r *Rehearsal) writeSeed(name string, content []byte) (string, error) {

@@ -2,11 +2,8 @@ package change
 
 import (
 	"context"
-	"os"
 	"slices"
-	"time"
 
-	"github.com/greenroom-dev/greenroom/host/internal/fault"
 	"github.com/greenroom-dev/greenroom/host/internal/git"
 	"github.com/greenroom-dev/greenroom/host/internal/policy"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/golden"
@@ -14,7 +11,6 @@ import (
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/migration"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/verdict"
 	"github.com/greenroom-dev/greenroom/proto/sdk"
-	"github.com/greenroom-dev/greenroom/proto/sdk/database"
 )
 
 func (r *Rehearsal) migrations(ctx context.Context, m *verdict.Measurements) error {
@@ -22,7 +18,7 @@ func (r *Rehearsal) migrations(ctx context.Context, m *verdict.Measurements) err
 	if err != nil {
 		return err
 	}
-	if !r.has(migrationFile) && len(r.places(folder.Dir)) > 0 {
+	if !r.has(migrationFile) && !r.has(migratingCode) && !r.editsCommand() && (len(r.places(folder.Dir)) > 0 || folder.Dir == "") {
 		return idle("the change adds no migration, and edits none")
 	}
 	r.afterwards = &verdict.Measurements{}
@@ -39,14 +35,23 @@ func (r *Rehearsal) migrations(ctx context.Context, m *verdict.Measurements) err
 		return nil
 	}
 	r.afterwards = nil
-	if r.ownSeed && slices.ContainsFunc(r.files, func(f file) bool { return f.is(migrationFile) && f.Status == git.Added }) {
+	adds := slices.ContainsFunc(r.files, func(f file) bool { return f.is(migrationFile) && f.Status == git.Added })
+	if adds && r.ownSeed {
 		m.Gaps = append(m.Gaps, "the base has no seed, and the change's own lists its new migrations as applied, so they were not rehearsed")
+	} else if adds && r.Project.Database.MigratesByCommand() {
+		m.Gaps = append(m.Gaps, "the change adds a file to database.migrations.dir, and the command applied nothing")
 	}
 	if len(m.Gaps) == 0 && !slices.ContainsFunc(m.Findings, func(f verdict.Finding) bool { return f.File != "" }) {
 		return idle("no migration is pending")
 	}
 	m.Say("No migration is pending.")
 	return nil
+}
+
+// editsCommand reports whether the enforced command is new since the fork.
+func (c *Change) editsCommand() bool {
+	command := orZero(orZero(c.Project.Database).Migrations).Command
+	return command != "" && command != orZero(c.fork.database().Migrations).Command
 }
 
 func (r *Rehearsal) invariants(ctx context.Context, m *verdict.Measurements) error {
@@ -67,8 +72,10 @@ func (r *Rehearsal) invariants(ctx context.Context, m *verdict.Measurements) err
 	}
 	defer branch.Drop(ctx)
 	branch.Describe(m)
-	if err := r.catchUp(ctx, branch); err != nil {
-		return err
+	if r.Project.Database.Migrations != nil { // an invariant may read what the base's make
+		if err := migration.CatchUp(ctx, r.Project, branch, r.Base); err != nil {
+			return err
+		}
 	}
 	_, err = invariant.Check(ctx, m, branch, r.Project.Invariants, nil)
 	// The change has not touched the rows, so it answers only for an invariant that it wrote.
@@ -78,27 +85,6 @@ func (r *Rehearsal) invariants(ctx context.Context, m *verdict.Measurements) err
 		if before, _ := r.fork.Invariants.Get(finding.Where); finding.Rule == policy.InvariantBroken && (enforced == before || enforced != own) {
 			m.Findings[i].Rule, m.Findings[i].Title = policy.AlreadyBroken, finding.Title+". It was already broken without the change"
 		}
-	}
-	return err
-}
-
-// catchUp applies the base's migrations that the golden lacks, since an invariant may read what they make.
-func (r *Rehearsal) catchUp(ctx context.Context, branch *golden.Branch) (err error) {
-	declared := r.Project.Database.Migrations
-	if declared == nil {
-		return nil
-	}
-	req := database.MigrateRequest{BaseOnly: true, Timeout: time.Duration(declared.Timeout)}
-	if req.Migrations, err = golden.MigrationsOf(r.Project); err != nil {
-		return err
-	}
-	if req.Base, err = golden.FolderAt(ctx, r.Base.Fork, req.Migrations.Dir); err != nil {
-		return err
-	}
-	defer os.RemoveAll(req.Base)
-	seen, err := branch.Migrate(ctx, req)
-	if err == nil && seen.Failure != nil {
-		err = fault.BadDatabase.New("the base's own %s fails on the golden", verdict.Path(seen.Failure.File)).Then("Refresh the golden, in case production has it by now.")
 	}
 	return err
 }

@@ -67,8 +67,13 @@ func guardDatabase(c *Change) {
 		d.Source = w.tip.database().Source
 	}
 	d.Dump = settle(w, in("dump"), func(e *edition) string { return e.database().Dump }, replaced)
-	d.Seed.File = settle(w, in("seed"), func(e *edition) string { return e.database().Seed.File },
-		func(from, to string) bool { return to == "" || from == "" && w.tip.database().HasProduction() })
+	// A file is loaded as the base has it, wherever it moves to. Nothing says which of two commands makes the harder data.
+	d.Seed = settle(w, in("seed"), func(e *edition) project.Seed { return e.database().Seed }, func(from, to project.Seed) bool {
+		if from == (project.Seed{}) {
+			return w.tip.database().HasProduction()
+		}
+		return from.File == "" || to.File == ""
+	})
 	d.Golden.Storage = settle(w, in("golden", "storage"), func(e *edition) string { return e.database().Golden.Storage }, always)
 	d.Golden.MaxAge = settle(w, in("golden", "max_age"), func(e *edition) project.Duration { return e.database().Golden.MaxAge }, raised)
 	d.ExcludeData = settle(w, in("exclude_data"), func(e *edition) []string { return e.database().ExcludeData }, gains)
@@ -90,6 +95,8 @@ func guardMigrations(c *Change) {
 	}
 	d.Migrations = &project.Migrations{
 		Dir:     settle(w, in("dir"), func(e *edition) string { return orZero(of(e)).Dir }, func(from, to string) bool { return c.ws.Path(from) != c.ws.Path(to) }),
+		Command: settle(w, in("command"), func(e *edition) string { return orZero(of(e)).Command }, always),
+		Service: settle(w, in("service"), func(e *edition) string { return orZero(of(e)).Service }, always),
 		Runner:  settle(w, in("runner"), func(e *edition) string { return orZero(of(e)).Runner }, always),
 		Table:   settle(w, in("table"), func(e *edition) string { return orZero(of(e)).Table }, always),
 		Timeout: settle(w, in("timeout"), func(e *edition) project.Duration { return orZero(of(e)).Timeout }, raised),

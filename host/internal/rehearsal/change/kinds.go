@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"path"
@@ -34,6 +35,7 @@ type kind struct {
 const (
 	manifestFile   = "manifest"
 	migrationFile  = "migration"
+	migratingCode  = "migrating_code"
 	strayMigration = "stray_migration"
 	unrecognised   = "unrecognised"
 )
@@ -71,9 +73,21 @@ func (c *Change) classify() {
 			if len(found) == 0 {
 				found = []*kind{c.kindByName(name)}
 			}
+			if c.mayMigrate(name, found[0]) {
+				found = append(found, kinds()[slices.IndexFunc(kinds(), func(k *kind) bool { return k.Name == migratingCode })])
+			}
 			c.files[i].kinds = append(c.files[i].kinds, found...)
 		}
 	}
+}
+
+// mayMigrate reports whether a file could change what migrations.command does: one that it names or, with no dir, any code.
+func (c *Change) mayMigrate(name string, k *kind) bool {
+	declared := orZero(orZero(c.Project.Database).Migrations)
+	service, _ := c.Project.Services.Get(cmp.Or(declared.Service, c.Project.FirstWeb()))
+	named := func(word string) bool { return slices.Contains(c.places(path.Join(service.Dir, word)), name) }
+	isCode := slices.Contains([]string{"source", "dependencies", "build", "outside", strayMigration, unrecognised}, k.Name)
+	return declared.Command != "" && (declared.Dir == "" && isCode || slices.ContainsFunc(secret.Words(declared.Command), named))
 }
 
 // namedPlaces returns the files and folders that the manifest gives a kind, in any of its editions.

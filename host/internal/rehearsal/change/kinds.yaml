@@ -9,6 +9,7 @@
 - {kind: plugin_lock, selects: [policy, spec_changes]}
 - {kind: secret_command, selects: [policy]}
 - {kind: migration, selects: [migrations, invariants, environment]}
+- {kind: migrating_code, selects: [migrations, invariants, environment]}
 - {kind: spec, selects: [spec_changes, environment]}
 - {kind: mock, selects: [environment]}
 - kind: seed

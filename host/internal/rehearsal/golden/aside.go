@@ -10,7 +10,9 @@ import (
 // Aside returns a second shelf, for a golden that one run makes and no other tool should branch from.
 // Its user must be the only one on the machine, and Clear it.
 func (s *Shelf) Aside() *Shelf {
-	return &Shelf{Engine: s.Engine, Base: s.Base, ws: s.ws, dir: s.dir + "-aside"}
+	aside := *s
+	aside.dir += "-aside"
+	return &aside
 }
 
 // Seed makes a golden of the seed, or an empty one where there is none. It reads no source, and publishes nothing.
@@ -18,8 +20,10 @@ func (s *Shelf) Seed(ctx context.Context, m *verdict.Measurements) error {
 	return s.seed(ctx, m, false)
 }
 
-// HasSeedOf reports whether the seed is the one that a golden was made from.
-func (s *Shelf) HasSeedOf(r *Record) bool { return r.Recipe == s.recipe(FromSeed) }
+// HasSeedOf reports whether the seed is the one that a golden was made from. Of a command, which may run any of the code, that is never known.
+func (s *Shelf) HasSeedOf(r *Record) bool {
+	return s.ws.Database.Seed.Command == "" && r.Recipe == s.recipe(FromSeed)
+}
 
 // Clear removes every golden of a shelf that is aside. What it cannot remove, the next Clear does.
 func (s *Shelf) Clear(ctx context.Context) {

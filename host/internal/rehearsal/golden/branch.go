@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/greenroom-dev/greenroom/host/internal/git"
 	"github.com/greenroom-dev/greenroom/host/internal/policy"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/engine"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/verdict"
@@ -137,6 +138,11 @@ func DropBranch(ctx context.Context, host *workspace.Host, repository, project, 
 func (s *Shelf) drop(ctx context.Context, version, name string) error {
 	_, err := engine.Database(ctx, s.Engine, database.Plugin.Drop, database.DropRequest{Golden: s.ref(version), Name: name})
 	return err
+}
+
+// Base returns the one that its shelf goes by, or nil.
+func (b *Branch) Base(ctx context.Context) (*git.Base, error) {
+	return git.BaseOf(ctx, b.shelf.ws.Project, b.shelf.Base)
 }
 
 // Describe says in a result which data it is about.

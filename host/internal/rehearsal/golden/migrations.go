@@ -18,6 +18,9 @@ func MigrationsOf(p *project.Project) (database.Migrations, error) {
 		return database.Migrations{}, fault.NoMigrations.New("the manifest names no migrations")
 	}
 	declared := p.Database.Migrations
+	if declared.Dir == "" {
+		return database.Migrations{Table: declared.Table}, nil
+	}
 	if info, err := os.Stat(p.Path(declared.Dir)); err != nil || !info.IsDir() {
 		return database.Migrations{}, fault.NoMigrations.New("there is no folder %q, which database.migrations.dir names", declared.Dir).Then("Correct it. It is a path from the manifest's folder.")
 	}
@@ -52,26 +55,4 @@ func FolderAt(ctx context.Context, revision *git.Revision, dir string) (string, 
 		return "", err
 	}
 	return made, nil
-}
-
-// seedSchema returns the migrations that go before a seed of rows alone: the base's, so that the rest are still pending.
-func (s *Shelf) seedSchema(ctx context.Context) (schema database.Migrations, remove func(), err error) {
-	remove = func() {}
-	if schema, err = MigrationsOf(s.ws.Project); err != nil {
-		return schema, remove, nil //nolint:nilerr // the seed may need none
-	}
-	base, err := git.BaseOf(ctx, s.ws.Project, s.Base)
-	if err != nil {
-		return database.Migrations{}, remove, err
-	} else if base == nil {
-		return schema, remove, nil
-	}
-	dir, err := FolderAt(ctx, base.Fork, schema.Dir)
-	if err != nil {
-		return database.Migrations{}, remove, err
-	}
-	if entries, _ := os.ReadDir(dir); len(entries) > 0 {
-		schema.Dir = dir
-	}
-	return schema, func() { _ = os.RemoveAll(dir) }, nil
 }

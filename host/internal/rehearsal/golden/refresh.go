@@ -10,7 +10,6 @@ import (
 	"github.com/greenroom-dev/greenroom/host/internal/text"
 	"github.com/greenroom-dev/greenroom/host/internal/workspace"
 	"github.com/greenroom-dev/greenroom/proto/sdk"
-	"github.com/greenroom-dev/greenroom/proto/sdk/database"
 	"github.com/greenroom-dev/greenroom/proto/sdk/masking"
 )
 
@@ -23,20 +22,30 @@ func (s *Shelf) Refresh(ctx context.Context, access *workspace.Access) (Check, e
 	d := s.ws.Database
 	source, err := s.Source(ctx, access)
 	// With migrations and nothing else to go on, the golden is an empty database.
-	if (d.Seed.File != "" || d.Migrations != nil && d.Golden.Storage == "") && fault.NoDatabase.Is(err) {
-		return func(ctx context.Context, m *verdict.Measurements) error { return s.seed(ctx, m, true) }, s.trustStorage(ctx, access)
+	if (d.HasSeed() || d.Migrations != nil && d.Golden.Storage == "") && fault.NoDatabase.Is(err) {
+		if err := s.trustStorage(ctx, access); err != nil {
+			return nil, err
+		}
+		return func(ctx context.Context, m *verdict.Measurements) error { return s.seed(ctx, m, true) }, s.readySeed(ctx)
 	}
-	if d.Seed.File != "" && fault.SecretMissing.Is(err) && !s.HasProduction() {
+	if d.HasSeed() && fault.SecretMissing.Is(err) && !s.HasProduction() {
 		return func(ctx context.Context, m *verdict.Measurements) error {
 			m.Find(policy.GoldenDiffers, "database.source", 1, "It has no value here, so the golden is made from the seed", "Pull a published golden for production's shape.")
 			return s.seed(ctx, m, false)
-		}, nil
+		}, s.readySeed(ctx)
 	}
 	if err != nil {
 		return nil, err
 	}
 	settings, err := s.KeyedSettings(ctx, access)
 	return func(ctx context.Context, m *verdict.Measurements) error { return s.copy(ctx, m, source, settings) }, err
+}
+
+func (s *Shelf) readySeed(ctx context.Context) error {
+	if d := s.ws.Database; d.Seed.Command != "" || d.HasSeed() && d.MigratesByCommand() {
+		return s.ReadyCommands(ctx)
+	}
+	return nil
 }
 
 // trustStorage keeps an agent from pointing the user's cloud credentials at a bucket of its own choosing.
@@ -119,33 +128,6 @@ func (s *Shelf) copy(ctx context.Context, m *verdict.Measurements, source maskin
 	record.Tables = tablesOf(copied.Tables)
 	m.Measure("source_values_compared", float64(copied.Verification.Compared), "values")
 	if err := draft.conclude(ctx, m, &copied.Verification); err != nil || !draft.sealed {
-		return err
-	}
-	return s.share(ctx, m, record)
-}
-
-func (s *Shelf) seed(ctx context.Context, m *verdict.Measurements, publish bool) error {
-	record := s.newRecord(FromSeed)
-	draft, verification, err := s.fill(ctx, m, record, "seeding", func() error {
-		if s.ws.Database.Seed.File == "" {
-			return nil
-		}
-		schema, remove, errSchema := s.seedSchema(ctx)
-		defer remove()
-		_, err := engine.Database(ctx, s.Engine, database.Plugin.Seed, database.SeedRequest{Golden: s.ref(record.Version), File: s.ws.Path(s.ws.Database.Seed.File), Schema: schema})
-		if err != nil && errSchema != nil { // a seed with its own tables does without the base
-			return errSchema
-		}
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	defer draft.Discard(ctx)
-	for _, table := range verification.Tables {
-		record.Tables = append(record.Tables, Table{Name: table.Name, Rows: table.Rows})
-	}
-	if err := draft.conclude(ctx, m, verification); err != nil || !draft.sealed || !publish {
 		return err
 	}
 	return s.share(ctx, m, record)

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/greenroom-dev/greenroom/host/internal/fault"
-	"github.com/greenroom-dev/greenroom/host/internal/plugin"
 	"github.com/greenroom-dev/greenroom/host/internal/project"
 	"github.com/greenroom-dev/greenroom/host/internal/store"
 	"github.com/greenroom-dev/greenroom/host/internal/text"
@@ -111,8 +110,7 @@ func (s *Shelf) allowances() (all []string) {
 // recipe stands for all in the checkout that decides a golden's content.
 func (s *Shelf) recipe(from string) string {
 	if from == FromSeed {
-		sum, _ := plugin.HashFile(s.ws.Path(s.ws.Database.Seed.File)) // one that is gone has changed
-		return project.Digest(sum)
+		return s.seedRecipe()
 	}
 	settings := s.Settings()
 	settings.Key, settings.Allow = nil, nil

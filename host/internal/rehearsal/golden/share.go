@@ -100,7 +100,7 @@ func (s *Shelf) published(ctx context.Context, version string) (*Record, error) 
 	if record.Project != s.ws.Name || record.Checksum == "" || record.Rejected != "" {
 		return nil, fault.BadDatabase.New("the published golden %s is another project's, or was never verified", record.Version).Then("Publish a new one.")
 	}
-	if d := s.ws.Database; record.From == FromSeed && (d.HasProduction() || d.Seed.File == "") { // the detectors would only warn
+	if d := s.ws.Database; record.From == FromSeed && (d.HasProduction() || !d.HasSeed()) { // the detectors would only warn
 		return nil, fault.BadDatabase.New("the published golden %s says that it is from a seed, and this project's goldens are not", record.Version).Then("Publish a new one.")
 	}
 	record.Storage = s.storage().URL

@@ -9,7 +9,9 @@ import (
 	"time"
 
 	"github.com/greenroom-dev/greenroom/host/internal/fault"
+	"github.com/greenroom-dev/greenroom/host/internal/git"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/engine"
+	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/seal"
 	"github.com/greenroom-dev/greenroom/host/internal/text"
 	"github.com/greenroom-dev/greenroom/host/internal/workspace"
 	"github.com/greenroom-dev/greenroom/proto/sdk/database"
@@ -23,9 +25,15 @@ type Shelf struct {
 	Engine *engine.Engine
 	// Base, if set, is the branch whose migrations go before a seed of rows, in place of the project's base.
 	Base string
+	// SeedAt, if set, is the code that a seed's command runs among, in place of the working tree's.
+	SeedAt *git.Revision
+	// Reveal, if set, is given what a seed's command printed before it failed, which only a person may see.
+	Reveal func(output []string)
 
-	ws  *workspace.Workspace
-	dir string
+	access *workspace.Access
+	ws     *workspace.Workspace
+	dir    string
+	plan   *seal.Plan
 }
 
 // Open starts nothing.
@@ -34,7 +42,7 @@ func Open(ctx context.Context, access *workspace.Access) (*Shelf, error) {
 		return nil, fault.NoDatabase.New("the manifest has no database").Then(`Add one to greenroom.yaml, as in database: {source: {secret: "env:PRODUCTION_DATABASE_URL"}}.`)
 	}
 	e, err := engine.Open(ctx, access)
-	return &Shelf{Engine: e, ws: access.Workspace, dir: filepath.Join(access.State.Repository, folder)}, err
+	return &Shelf{Engine: e, access: access, ws: access.Workspace, dir: filepath.Join(access.State.Repository, folder)}, err
 }
 
 // Queue is the lock that whatever makes or changes a golden holds.

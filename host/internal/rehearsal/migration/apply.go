@@ -3,9 +3,9 @@ package migration
 import (
 	"context"
 	"fmt"
-	"os"
 	"time"
 
+	"github.com/greenroom-dev/greenroom/host/internal/fault"
 	"github.com/greenroom-dev/greenroom/host/internal/git"
 	"github.com/greenroom-dev/greenroom/host/internal/policy"
 	"github.com/greenroom-dev/greenroom/host/internal/project"
@@ -25,15 +25,11 @@ func Apply(ctx context.Context, m *verdict.Measurements, p *project.Project, bra
 	if req.Migrations, err = golden.MigrationsOf(p); err != nil {
 		return 0, false, err
 	}
-	base, err := git.BaseOf(ctx, p, "")
-	if err == nil && base != nil {
-		req.Base, err = golden.FolderAt(ctx, base.Fork, req.Migrations.Dir)
-	}
+	base, err := branch.Base(ctx)
 	if err != nil {
 		return 0, false, err
 	}
-	defer os.RemoveAll(req.Base)
-	seen, err := branch.Migrate(ctx, req)
+	seen, err := migrateFrom(ctx, branch, base, req)
 	if err != nil {
 		return 0, false, err
 	}
@@ -49,6 +45,27 @@ func Apply(ctx context.Context, m *verdict.Measurements, p *project.Project, bra
 		return 0, false, nil
 	}
 	return len(seen.Pending), true, nil
+}
+
+// CatchUp gives a new branch the base's migrations that the golden lacks.
+func CatchUp(ctx context.Context, p *project.Project, branch *golden.Branch, base *git.Base) error {
+	const next = "Refresh the golden, in case production has it by now."
+	if p.Database.MigratesByCommand() {
+		out, err := branch.CatchUp(ctx, base.Fork)
+		if err == nil && out != nil && out.Failed() && !out.Command.Guessed {
+			err = fault.BadDatabase.New("the base's own database.migrations.command %s%s", out.Ending(), out.Cause()).Then(next)
+		}
+		return err
+	}
+	migrations, err := golden.MigrationsOf(p)
+	if err != nil {
+		return err
+	}
+	seen, err := migrateFrom(ctx, branch, base, database.MigrateRequest{Migrations: migrations, BaseOnly: true, Timeout: time.Duration(p.Database.Migrations.Timeout)})
+	if err == nil && seen.Failure != nil {
+		err = fault.BadDatabase.New("the base's own %s fails on the golden", verdict.Path(seen.Failure.File)).Then(next)
+	}
+	return err
 }
 
 func findUnreadable(m *verdict.Measurements, report *Report) {

@@ -1,6 +1,7 @@
 package migration
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"regexp"
@@ -12,16 +13,27 @@ import (
 	"github.com/greenroom-dev/greenroom/host/internal/project"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/verdict"
 	"github.com/greenroom-dev/greenroom/host/internal/text"
+	"github.com/greenroom-dev/greenroom/proto/sdk/database"
 )
 
 // Withheld is what a person sees and an agent does not.
-const Withheld = "the text of statements, and Postgres's messages; `greenroom migrations` shows them to a person"
+const Withheld = "the text of statements, Postgres's messages and a command's output; `greenroom migrations` shows them to a person"
 
 // AskForMessage ends the advice about a failure.
-const AskForMessage = "Ask a person to run `greenroom migrations`, which shows Postgres's message."
+const AskForMessage = "Ask a person to run `greenroom migrations`, which shows the message."
 
 // Where returns a file of the migrations, and a line of it, as an agent may read them.
 func (r *Report) Where(file string, line int) string {
+	if r.command != nil {
+		where := "database.migrations.command"
+		if file != "" {
+			where = verdict.Path(path.Join(r.Dir, file))
+		}
+		if line > 0 {
+			where += " (statement " + strconv.Itoa(line) + ")"
+		}
+		return where
+	}
 	if file = verdict.Path(path.Join(r.Dir, file)); line > 0 {
 		return file + ":" + strconv.Itoa(line)
 	}
@@ -30,7 +42,12 @@ func (r *Report) Where(file string, line int) string {
 
 // place adds a finding about a line of a migration.
 func (r *Report) place(m *verdict.Measurements, file string, line int, finding verdict.Finding) {
-	finding.Where, finding.File, finding.Line, finding.Count = r.Where(file, line), r.Where(file, 0), line, max(1, finding.Count)
+	finding.Where, finding.Count = r.Where(file, line), max(1, finding.Count)
+	if r.command == nil {
+		finding.File, finding.Line = r.Where(file, 0), line
+	} else if file != "" { // a command's statements have no line
+		finding.File = r.Where(file, 0)
+	}
 	m.Findings = append(m.Findings, finding)
 }
 
@@ -47,11 +64,13 @@ func word(given string) string {
 func (r *Rehearsal) measure(m *verdict.Measurements, report *Report, sizes sizes) {
 	m.Withheld = append(m.Withheld, Withheld)
 	r.summarise(m, report, sizes)
-	findFailure(m, report, r.Project)
+	if report.command == nil || !findEnding(m, report) {
+		findFailure(m, report, r.Project)
+	}
 	findLocks(m, report, r.Policy)
 	findRewrites(m, report, sizes)
 	for _, index := range report.InvalidIndexes {
-		m.Find(policy.InvalidIndex, verdict.Name(index), 1, "This index is left invalid: no query uses it, and every write keeps it up",
+		m.Find(policy.InvalidIndex, cmp.Or(verdict.Name(index), "a new index"), 1, "This index is left invalid: no query uses it, and every write keeps it up",
 			"Remove what made its build fail. Drop it with DROP INDEX CONCURRENTLY before trying again, since IF NOT EXISTS would keep it as it is.")
 	}
 	findLints(m, report, r.Policy)
@@ -59,12 +78,14 @@ func (r *Rehearsal) measure(m *verdict.Measurements, report *Report, sizes sizes
 }
 
 func (r *Rehearsal) summarise(m *verdict.Measurements, report *Report, sizes sizes) {
-	if r.NonePending && r.MayBeIdle {
+	if r.NonePending && r.MayBeIdle || !r.NonePending && len(report.Pending) == 0 {
 		return
 	}
-	if len(report.Pending) == 0 {
+	if r.NonePending {
 		why := "the base revision has all that the folder has"
-		if report.History != "" {
+		if report.command != nil {
+			why = "the command changed nothing in the database that DATABASE_URL names"
+		} else if report.History != "" {
 			why = fmt.Sprintf("%s lists %d as applied, and the change adds none", verdict.Name(report.History), report.Applied)
 		} else if r.Base == nil || r.OnBase && report.Applied == 0 {
 			why = "nothing in " + verdict.Path(report.Dir) + " is new"
@@ -78,10 +99,15 @@ func (r *Rehearsal) summarise(m *verdict.Measurements, report *Report, sizes siz
 			on = "fewer rows than production has"
 		}
 		m.Say("Rehearsed %s (%s), as %s applies them, on %s.", text.Count(len(report.Pending), "pending migration"), text.Count(len(report.Statements), "statement"),
-			strings.Replace(word(report.Runner), "sql", "a plain SQL runner", 1), on)
+			strings.NewReplacer("sql", "a plain SQL runner", database.Command, "the command").Replace(word(report.Runner)), on)
 		m.Measure("pending_migrations", float64(len(report.Pending)), "migrations")
 	}
-	if report.CaughtUp > 0 {
+	if report.command != nil {
+		sayUnseen(m, report, sizes)
+	}
+	if report.CaughtUp > 0 && report.command != nil {
+		m.Say("The golden lacked migrations of the base, applied first and not judged.")
+	} else if report.CaughtUp > 0 {
 		m.Say("The golden lacked %s of the base, applied first and not judged.", text.Count(report.CaughtUp, "migration"))
 	}
 	findUnreadable(m, report)

@@ -46,6 +46,16 @@ type Report struct {
 	Dir string
 	// Estimates has one for each of Locks.
 	Estimates []Estimate
+	// Output is the end of what a command printed before it failed.
+	Output []string
+
+	// command is nil for replayed SQL.
+	command *golden.Outcome
+}
+
+// stopped reports whether the migrations did not run to their end.
+func (r *Report) stopped() bool {
+	return r.Failure != nil || r.Incomplete || r.command != nil && r.command.Failed()
 }
 
 func newReport(p *project.Project, seen *database.Rehearsal) *Report {
@@ -56,19 +66,54 @@ func newReport(p *project.Project, seen *database.Rehearsal) *Report {
 // Queue is the lock that a run which measures time holds, so that no other on the machine disturbs it.
 func Queue(home string) string { return filepath.Join(home, "measuring.lock") }
 
+// A trial is one rehearsal's branch, and what was seen on it.
+type trial struct {
+	branch *golden.Branch
+	sizes  sizes
+	report *Report
+	// rewind makes a new branch what this one was before the pending migrations.
+	rewind func(*golden.Branch) error
+}
+
 // Check rehearses every pending migration, and then asks the invariants.
 func (r *Rehearsal) Check(ctx context.Context, m *verdict.Measurements) error {
 	migrations, err := golden.MigrationsOf(r.Project)
 	if err != nil {
 		return err
 	}
-	req := database.MigrateRequest{Migrations: migrations, JudgeBase: r.OnBase, Timeout: time.Duration(r.Project.Database.Migrations.Timeout)}
-	if r.Base != nil {
-		if req.Base, err = golden.FolderAt(ctx, r.Base.Fork, migrations.Dir); err != nil {
-			return err
-		}
-		defer os.RemoveAll(req.Base)
+	sdk.Report(ctx, sdk.Progress{Phase: "branching"})
+	t := &trial{}
+	if t.branch, err = r.Shelf.Throwaway(ctx); err != nil {
+		return err
 	}
+	defer func() { t.branch.Drop(ctx) }()
+	t.branch.Describe(m)
+	t.sizes = sizesOf(t.branch.Golden.Record, r.Project.Database.ProductionRows)
+	if r.Project.Database.MigratesByCommand() {
+		err = r.runCommand(ctx, m, t, migrations)
+	} else {
+		err = r.replay(ctx, t, migrations)
+	}
+	if err != nil {
+		return err
+	}
+	t.sizes.divide(t.report.Partitions)
+	t.report.Estimates = t.sizes.estimate(t.report.Rehearsal)
+	r.NonePending = len(t.report.Pending) == 0 && !t.report.stopped()
+	r.measure(m, t.report, t.sizes)
+	if r.Reveal != nil {
+		r.Reveal(t.report)
+	}
+	if r.NonePending || t.report.stopped() || len(r.Project.Invariants) == 0 {
+		return nil
+	}
+	sdk.Report(ctx, sdk.Progress{Phase: "checking invariants"})
+	return r.checkInvariants(ctx, cmp.Or(r.Afterwards, m), t.branch, t.rewind)
+}
+
+// replay has the plugin apply a folder of SQL.
+func (r *Rehearsal) replay(ctx context.Context, t *trial, migrations database.Migrations) error {
+	req := database.MigrateRequest{Migrations: migrations, JudgeBase: r.OnBase, Sizes: t.sizes.production(), Timeout: time.Duration(r.Project.Database.Migrations.Timeout)}
 	if r.Base != nil && r.Base.Tip != r.Base.Fork.Commit {
 		tip, err := git.Open(ctx, r.Project.Dir, r.Base.Tip)
 		if err == nil {
@@ -79,37 +124,32 @@ func (r *Rehearsal) Check(ctx context.Context, m *verdict.Measurements) error {
 		}
 		defer os.RemoveAll(req.Tip)
 	}
-	sdk.Report(ctx, sdk.Progress{Phase: "branching"})
-	branch, err := r.Shelf.Throwaway(ctx)
+	seen, err := migrateFrom(ctx, t.branch, r.Base, req)
 	if err != nil {
 		return err
 	}
-	defer branch.Drop(ctx)
-	branch.Describe(m)
-	sizes := sizesOf(branch.Golden.Record, r.Project.Database.ProductionRows)
-	req.Sizes = sizes.production()
-	seen, err := branch.Migrate(ctx, req)
-	if err != nil {
+	t.report = newReport(r.Project, seen)
+	t.rewind = func(before *golden.Branch) error {
+		req.Tip, req.BaseOnly, req.JudgeBase = "", true, req.JudgeBase && seen.CaughtUp == 0
+		_, err := migrateFrom(ctx, before, r.Base, req)
 		return err
 	}
-	sizes.divide(seen.Partitions)
-	report := newReport(r.Project, seen)
-	report.Estimates = sizes.estimate(seen)
-	r.NonePending = len(seen.Pending) == 0
-	r.measure(m, report, sizes)
-	if r.Reveal != nil {
-		r.Reveal(report)
+	return nil
+}
+
+// migrateFrom completes a request with the base's folder, if there is a base.
+func migrateFrom(ctx context.Context, branch *golden.Branch, base *git.Base, req database.MigrateRequest) (_ *database.Rehearsal, err error) {
+	if base != nil {
+		if req.Base, err = golden.FolderAt(ctx, base.Fork, req.Migrations.Dir); err != nil {
+			return nil, err
+		}
+		defer os.RemoveAll(req.Base)
 	}
-	if r.NonePending || seen.Failure != nil || len(r.Project.Invariants) == 0 {
-		return nil
-	}
-	sdk.Report(ctx, sdk.Progress{Phase: "checking invariants"})
-	req.BaseOnly, req.JudgeBase = true, req.JudgeBase && seen.CaughtUp == 0
-	return r.checkInvariants(ctx, cmp.Or(r.Afterwards, m), branch, req)
+	return branch.Migrate(ctx, req)
 }
 
 // checkInvariants asks what held before the migrations only of those that fail after them, which spares a passing run that time.
-func (r *Rehearsal) checkInvariants(ctx context.Context, m *verdict.Measurements, after *golden.Branch, catchUp database.MigrateRequest) error {
+func (r *Rehearsal) checkInvariants(ctx context.Context, m *verdict.Measurements, after *golden.Branch, rewind func(*golden.Branch) error) error {
 	outcomes, err := invariant.Check(ctx, m, after, r.Project.Invariants, nil)
 	if err != nil {
 		return err
@@ -125,7 +165,7 @@ func (r *Rehearsal) checkInvariants(ctx context.Context, m *verdict.Measurements
 				return err
 			}
 			defer before.Drop(ctx)
-			if _, err := before.Migrate(ctx, catchUp); err != nil {
+			if err := rewind(before); err != nil {
 				return err
 			}
 		}

@@ -568,6 +568,50 @@ func (x *SeedRequest) GetSchema() *Migrations {
 	return nil
 }
 
+type Seeded struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	NeedsTables   bool                   `protobuf:"varint,1,opt,name=needs_tables,json=needsTables,proto3" json:"needs_tables,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Seeded) Reset() {
+	*x = Seeded{}
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Seeded) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Seeded) ProtoMessage() {}
+
+func (x *Seeded) ProtoReflect() protoreflect.Message {
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Seeded.ProtoReflect.Descriptor instead.
+func (*Seeded) Descriptor() ([]byte, []int) {
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Seeded) GetNeedsTables() bool {
+	if x != nil {
+		return x.NeedsTables
+	}
+	return false
+}
+
 type SealRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Golden        *Ref                   `protobuf:"bytes,1,opt,name=golden,proto3" json:"golden,omitempty"`
@@ -577,7 +621,7 @@ type SealRequest struct {
 
 func (x *SealRequest) Reset() {
 	*x = SealRequest{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[10]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -589,7 +633,7 @@ func (x *SealRequest) String() string {
 func (*SealRequest) ProtoMessage() {}
 
 func (x *SealRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[10]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -602,7 +646,7 @@ func (x *SealRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SealRequest.ProtoReflect.Descriptor instead.
 func (*SealRequest) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{10}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *SealRequest) GetGolden() *Ref {
@@ -624,7 +668,7 @@ type Golden struct {
 
 func (x *Golden) Reset() {
 	*x = Golden{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[11]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -636,7 +680,7 @@ func (x *Golden) String() string {
 func (*Golden) ProtoMessage() {}
 
 func (x *Golden) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[11]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -649,7 +693,7 @@ func (x *Golden) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Golden.ProtoReflect.Descriptor instead.
 func (*Golden) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{11}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Golden) GetId() string {
@@ -692,7 +736,7 @@ type Branch struct {
 
 func (x *Branch) Reset() {
 	*x = Branch{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[12]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -704,7 +748,7 @@ func (x *Branch) String() string {
 func (*Branch) ProtoMessage() {}
 
 func (x *Branch) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[12]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -717,7 +761,7 @@ func (x *Branch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Branch.ProtoReflect.Descriptor instead.
 func (*Branch) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{12}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Branch) GetName() string {
@@ -757,7 +801,7 @@ type ListRequest struct {
 
 func (x *ListRequest) Reset() {
 	*x = ListRequest{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[13]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -769,7 +813,7 @@ func (x *ListRequest) String() string {
 func (*ListRequest) ProtoMessage() {}
 
 func (x *ListRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[13]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -782,7 +826,7 @@ func (x *ListRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRequest.ProtoReflect.Descriptor instead.
 func (*ListRequest) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{13}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *ListRequest) GetHome() string {
@@ -802,7 +846,7 @@ type Shelf struct {
 
 func (x *Shelf) Reset() {
 	*x = Shelf{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[14]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -814,7 +858,7 @@ func (x *Shelf) String() string {
 func (*Shelf) ProtoMessage() {}
 
 func (x *Shelf) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[14]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -827,7 +871,7 @@ func (x *Shelf) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Shelf.ProtoReflect.Descriptor instead.
 func (*Shelf) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{14}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Shelf) GetGoldens() []*Golden {
@@ -853,7 +897,7 @@ type RemoveRequest struct {
 
 func (x *RemoveRequest) Reset() {
 	*x = RemoveRequest{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[15]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -865,7 +909,7 @@ func (x *RemoveRequest) String() string {
 func (*RemoveRequest) ProtoMessage() {}
 
 func (x *RemoveRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[15]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -878,7 +922,7 @@ func (x *RemoveRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemoveRequest.ProtoReflect.Descriptor instead.
 func (*RemoveRequest) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{15}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *RemoveRequest) GetGolden() *Ref {
@@ -903,7 +947,7 @@ type BranchRequest struct {
 
 func (x *BranchRequest) Reset() {
 	*x = BranchRequest{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[16]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -915,7 +959,7 @@ func (x *BranchRequest) String() string {
 func (*BranchRequest) ProtoMessage() {}
 
 func (x *BranchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[16]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -928,7 +972,7 @@ func (x *BranchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BranchRequest.ProtoReflect.Descriptor instead.
 func (*BranchRequest) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{16}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *BranchRequest) GetGolden() *Ref {
@@ -990,7 +1034,7 @@ type DropRequest struct {
 
 func (x *DropRequest) Reset() {
 	*x = DropRequest{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[17]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1002,7 +1046,7 @@ func (x *DropRequest) String() string {
 func (*DropRequest) ProtoMessage() {}
 
 func (x *DropRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[17]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1015,7 +1059,7 @@ func (x *DropRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DropRequest.ProtoReflect.Descriptor instead.
 func (*DropRequest) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{17}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *DropRequest) GetGolden() *Ref {
@@ -1045,7 +1089,7 @@ type QueryRequest struct {
 
 func (x *QueryRequest) Reset() {
 	*x = QueryRequest{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[18]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1057,7 +1101,7 @@ func (x *QueryRequest) String() string {
 func (*QueryRequest) ProtoMessage() {}
 
 func (x *QueryRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[18]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1070,7 +1114,7 @@ func (x *QueryRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use QueryRequest.ProtoReflect.Descriptor instead.
 func (*QueryRequest) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{18}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *QueryRequest) GetGolden() *Ref {
@@ -1122,7 +1166,7 @@ type Rows struct {
 
 func (x *Rows) Reset() {
 	*x = Rows{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[19]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1134,7 +1178,7 @@ func (x *Rows) String() string {
 func (*Rows) ProtoMessage() {}
 
 func (x *Rows) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[19]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1147,7 +1191,7 @@ func (x *Rows) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rows.ProtoReflect.Descriptor instead.
 func (*Rows) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{19}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Rows) GetColumns() []string {
@@ -1201,7 +1245,7 @@ type Row struct {
 
 func (x *Row) Reset() {
 	*x = Row{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[20]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1213,7 +1257,7 @@ func (x *Row) String() string {
 func (*Row) ProtoMessage() {}
 
 func (x *Row) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[20]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1226,7 +1270,7 @@ func (x *Row) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Row.ProtoReflect.Descriptor instead.
 func (*Row) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{20}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Row) GetValues() []string {
@@ -1247,7 +1291,7 @@ type Migrations struct {
 
 func (x *Migrations) Reset() {
 	*x = Migrations{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[21]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1259,7 +1303,7 @@ func (x *Migrations) String() string {
 func (*Migrations) ProtoMessage() {}
 
 func (x *Migrations) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[21]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1272,7 +1316,7 @@ func (x *Migrations) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Migrations.ProtoReflect.Descriptor instead.
 func (*Migrations) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{21}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Migrations) GetDir() string {
@@ -1314,7 +1358,7 @@ type MigrateRequest struct {
 
 func (x *MigrateRequest) Reset() {
 	*x = MigrateRequest{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[22]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1326,7 +1370,7 @@ func (x *MigrateRequest) String() string {
 func (*MigrateRequest) ProtoMessage() {}
 
 func (x *MigrateRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[22]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1339,7 +1383,7 @@ func (x *MigrateRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MigrateRequest.ProtoReflect.Descriptor instead.
 func (*MigrateRequest) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{22}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *MigrateRequest) GetGolden() *Ref {
@@ -1425,7 +1469,7 @@ type WatchRequest struct {
 
 func (x *WatchRequest) Reset() {
 	*x = WatchRequest{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[23]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1437,7 +1481,7 @@ func (x *WatchRequest) String() string {
 func (*WatchRequest) ProtoMessage() {}
 
 func (x *WatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[23]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1450,7 +1494,7 @@ func (x *WatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchRequest.ProtoReflect.Descriptor instead.
 func (*WatchRequest) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{23}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *WatchRequest) GetGolden() *Ref {
@@ -1500,7 +1544,7 @@ type WatchedRequest struct {
 
 func (x *WatchedRequest) Reset() {
 	*x = WatchedRequest{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[24]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1512,7 +1556,7 @@ func (x *WatchedRequest) String() string {
 func (*WatchedRequest) ProtoMessage() {}
 
 func (x *WatchedRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[24]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1525,7 +1569,7 @@ func (x *WatchedRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchedRequest.ProtoReflect.Descriptor instead.
 func (*WatchedRequest) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{24}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *WatchedRequest) GetGolden() *Ref {
@@ -1566,7 +1610,7 @@ type Size struct {
 
 func (x *Size) Reset() {
 	*x = Size{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[25]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1578,7 +1622,7 @@ func (x *Size) String() string {
 func (*Size) ProtoMessage() {}
 
 func (x *Size) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[25]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1591,7 +1635,7 @@ func (x *Size) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Size.ProtoReflect.Descriptor instead.
 func (*Size) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{25}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Size) GetTable() string {
@@ -1630,7 +1674,7 @@ type Rehearsal struct {
 
 func (x *Rehearsal) Reset() {
 	*x = Rehearsal{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[26]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1642,7 +1686,7 @@ func (x *Rehearsal) String() string {
 func (*Rehearsal) ProtoMessage() {}
 
 func (x *Rehearsal) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[26]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1655,7 +1699,7 @@ func (x *Rehearsal) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rehearsal.ProtoReflect.Descriptor instead.
 func (*Rehearsal) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{26}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Rehearsal) GetRunner() string {
@@ -1766,7 +1810,7 @@ type Partition struct {
 
 func (x *Partition) Reset() {
 	*x = Partition{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[27]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1778,7 +1822,7 @@ func (x *Partition) String() string {
 func (*Partition) ProtoMessage() {}
 
 func (x *Partition) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[27]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1791,7 +1835,7 @@ func (x *Partition) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Partition.ProtoReflect.Descriptor instead.
 func (*Partition) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{27}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Partition) GetTable() string {
@@ -1824,7 +1868,7 @@ type Statement struct {
 
 func (x *Statement) Reset() {
 	*x = Statement{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[28]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1836,7 +1880,7 @@ func (x *Statement) String() string {
 func (*Statement) ProtoMessage() {}
 
 func (x *Statement) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[28]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1849,7 +1893,7 @@ func (x *Statement) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Statement.ProtoReflect.Descriptor instead.
 func (*Statement) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{28}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Statement) GetFile() string {
@@ -1922,7 +1966,7 @@ type Work struct {
 
 func (x *Work) Reset() {
 	*x = Work{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[29]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1934,7 +1978,7 @@ func (x *Work) String() string {
 func (*Work) ProtoMessage() {}
 
 func (x *Work) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[29]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1947,7 +1991,7 @@ func (x *Work) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Work.ProtoReflect.Descriptor instead.
 func (*Work) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{29}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Work) GetTable() string {
@@ -2009,7 +2053,7 @@ type Lock struct {
 
 func (x *Lock) Reset() {
 	*x = Lock{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[30]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2021,7 +2065,7 @@ func (x *Lock) String() string {
 func (*Lock) ProtoMessage() {}
 
 func (x *Lock) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[30]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2034,7 +2078,7 @@ func (x *Lock) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Lock.ProtoReflect.Descriptor instead.
 func (*Lock) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{30}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Lock) GetTable() string {
@@ -2117,7 +2161,7 @@ type Failure struct {
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[31]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2129,7 +2173,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[31]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2142,7 +2186,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{31}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *Failure) GetFile() string {
@@ -2224,7 +2268,7 @@ type Lint struct {
 
 func (x *Lint) Reset() {
 	*x = Lint{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[32]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2236,7 +2280,7 @@ func (x *Lint) String() string {
 func (*Lint) ProtoMessage() {}
 
 func (x *Lint) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[32]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2249,7 +2293,7 @@ func (x *Lint) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Lint.ProtoReflect.Descriptor instead.
 func (*Lint) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{32}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *Lint) GetRule() string {
@@ -2318,7 +2362,7 @@ type Storage struct {
 
 func (x *Storage) Reset() {
 	*x = Storage{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[33]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2330,7 +2374,7 @@ func (x *Storage) String() string {
 func (*Storage) ProtoMessage() {}
 
 func (x *Storage) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[33]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2343,7 +2387,7 @@ func (x *Storage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Storage.ProtoReflect.Descriptor instead.
 func (*Storage) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{33}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *Storage) GetUrl() string {
@@ -2371,7 +2415,7 @@ type PublishRequest struct {
 
 func (x *PublishRequest) Reset() {
 	*x = PublishRequest{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[34]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2383,7 +2427,7 @@ func (x *PublishRequest) String() string {
 func (*PublishRequest) ProtoMessage() {}
 
 func (x *PublishRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[34]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2396,7 +2440,7 @@ func (x *PublishRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PublishRequest.ProtoReflect.Descriptor instead.
 func (*PublishRequest) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{34}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *PublishRequest) GetGolden() *Ref {
@@ -2429,7 +2473,7 @@ type PublishedRequest struct {
 
 func (x *PublishedRequest) Reset() {
 	*x = PublishedRequest{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[35]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2441,7 +2485,7 @@ func (x *PublishedRequest) String() string {
 func (*PublishedRequest) ProtoMessage() {}
 
 func (x *PublishedRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[35]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2454,7 +2498,7 @@ func (x *PublishedRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PublishedRequest.ProtoReflect.Descriptor instead.
 func (*PublishedRequest) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{35}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *PublishedRequest) GetStorage() *Storage {
@@ -2473,7 +2517,7 @@ type Editions struct {
 
 func (x *Editions) Reset() {
 	*x = Editions{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[36]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2485,7 +2529,7 @@ func (x *Editions) String() string {
 func (*Editions) ProtoMessage() {}
 
 func (x *Editions) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[36]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2498,7 +2542,7 @@ func (x *Editions) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Editions.ProtoReflect.Descriptor instead.
 func (*Editions) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{36}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *Editions) GetEditions() []*Edition {
@@ -2518,7 +2562,7 @@ type Edition struct {
 
 func (x *Edition) Reset() {
 	*x = Edition{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[37]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2530,7 +2574,7 @@ func (x *Edition) String() string {
 func (*Edition) ProtoMessage() {}
 
 func (x *Edition) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[37]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2543,7 +2587,7 @@ func (x *Edition) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Edition.ProtoReflect.Descriptor instead.
 func (*Edition) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{37}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *Edition) GetId() string {
@@ -2570,7 +2614,7 @@ type FetchRequest struct {
 
 func (x *FetchRequest) Reset() {
 	*x = FetchRequest{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[38]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2582,7 +2626,7 @@ func (x *FetchRequest) String() string {
 func (*FetchRequest) ProtoMessage() {}
 
 func (x *FetchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[38]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2595,7 +2639,7 @@ func (x *FetchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FetchRequest.ProtoReflect.Descriptor instead.
 func (*FetchRequest) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{38}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *FetchRequest) GetGolden() *Ref {
@@ -2622,7 +2666,7 @@ type EnginesResponse struct {
 
 func (x *EnginesResponse) Reset() {
 	*x = EnginesResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[39]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2634,7 +2678,7 @@ func (x *EnginesResponse) String() string {
 func (*EnginesResponse) ProtoMessage() {}
 
 func (x *EnginesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[39]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2647,7 +2691,7 @@ func (x *EnginesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EnginesResponse.ProtoReflect.Descriptor instead.
 func (*EnginesResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{39}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *EnginesResponse) GetProgress() *v1.Progress {
@@ -2674,7 +2718,7 @@ type InstallResponse struct {
 
 func (x *InstallResponse) Reset() {
 	*x = InstallResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[40]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2686,7 +2730,7 @@ func (x *InstallResponse) String() string {
 func (*InstallResponse) ProtoMessage() {}
 
 func (x *InstallResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[40]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2699,7 +2743,7 @@ func (x *InstallResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InstallResponse.ProtoReflect.Descriptor instead.
 func (*InstallResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{40}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *InstallResponse) GetProgress() *v1.Progress {
@@ -2726,7 +2770,7 @@ type DraftResponse struct {
 
 func (x *DraftResponse) Reset() {
 	*x = DraftResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[41]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2738,7 +2782,7 @@ func (x *DraftResponse) String() string {
 func (*DraftResponse) ProtoMessage() {}
 
 func (x *DraftResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[41]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2751,7 +2795,7 @@ func (x *DraftResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DraftResponse.ProtoReflect.Descriptor instead.
 func (*DraftResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{41}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *DraftResponse) GetProgress() *v1.Progress {
@@ -2771,14 +2815,14 @@ func (x *DraftResponse) GetResult() *Access {
 type SeedResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Progress      *v1.Progress           `protobuf:"bytes,1,opt,name=progress,proto3" json:"progress,omitempty"`
-	Result        *Done                  `protobuf:"bytes,2,opt,name=result,proto3" json:"result,omitempty"`
+	Result        *Seeded                `protobuf:"bytes,2,opt,name=result,proto3" json:"result,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *SeedResponse) Reset() {
 	*x = SeedResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[42]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2790,7 +2834,7 @@ func (x *SeedResponse) String() string {
 func (*SeedResponse) ProtoMessage() {}
 
 func (x *SeedResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[42]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2803,7 +2847,7 @@ func (x *SeedResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SeedResponse.ProtoReflect.Descriptor instead.
 func (*SeedResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{42}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *SeedResponse) GetProgress() *v1.Progress {
@@ -2813,7 +2857,7 @@ func (x *SeedResponse) GetProgress() *v1.Progress {
 	return nil
 }
 
-func (x *SeedResponse) GetResult() *Done {
+func (x *SeedResponse) GetResult() *Seeded {
 	if x != nil {
 		return x.Result
 	}
@@ -2830,7 +2874,7 @@ type SealResponse struct {
 
 func (x *SealResponse) Reset() {
 	*x = SealResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[43]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2842,7 +2886,7 @@ func (x *SealResponse) String() string {
 func (*SealResponse) ProtoMessage() {}
 
 func (x *SealResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[43]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2855,7 +2899,7 @@ func (x *SealResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SealResponse.ProtoReflect.Descriptor instead.
 func (*SealResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{43}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *SealResponse) GetProgress() *v1.Progress {
@@ -2882,7 +2926,7 @@ type ListResponse struct {
 
 func (x *ListResponse) Reset() {
 	*x = ListResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[44]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2894,7 +2938,7 @@ func (x *ListResponse) String() string {
 func (*ListResponse) ProtoMessage() {}
 
 func (x *ListResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[44]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2907,7 +2951,7 @@ func (x *ListResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListResponse.ProtoReflect.Descriptor instead.
 func (*ListResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{44}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{45}
 }
 
 func (x *ListResponse) GetProgress() *v1.Progress {
@@ -2934,7 +2978,7 @@ type RemoveResponse struct {
 
 func (x *RemoveResponse) Reset() {
 	*x = RemoveResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[45]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2946,7 +2990,7 @@ func (x *RemoveResponse) String() string {
 func (*RemoveResponse) ProtoMessage() {}
 
 func (x *RemoveResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[45]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2959,7 +3003,7 @@ func (x *RemoveResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemoveResponse.ProtoReflect.Descriptor instead.
 func (*RemoveResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{45}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{46}
 }
 
 func (x *RemoveResponse) GetProgress() *v1.Progress {
@@ -2986,7 +3030,7 @@ type BranchResponse struct {
 
 func (x *BranchResponse) Reset() {
 	*x = BranchResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[46]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2998,7 +3042,7 @@ func (x *BranchResponse) String() string {
 func (*BranchResponse) ProtoMessage() {}
 
 func (x *BranchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[46]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3011,7 +3055,7 @@ func (x *BranchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BranchResponse.ProtoReflect.Descriptor instead.
 func (*BranchResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{46}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{47}
 }
 
 func (x *BranchResponse) GetProgress() *v1.Progress {
@@ -3038,7 +3082,7 @@ type DropResponse struct {
 
 func (x *DropResponse) Reset() {
 	*x = DropResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[47]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[48]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3050,7 +3094,7 @@ func (x *DropResponse) String() string {
 func (*DropResponse) ProtoMessage() {}
 
 func (x *DropResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[47]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[48]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3063,7 +3107,7 @@ func (x *DropResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DropResponse.ProtoReflect.Descriptor instead.
 func (*DropResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{47}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{48}
 }
 
 func (x *DropResponse) GetProgress() *v1.Progress {
@@ -3090,7 +3134,7 @@ type QueryResponse struct {
 
 func (x *QueryResponse) Reset() {
 	*x = QueryResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[48]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[49]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3102,7 +3146,7 @@ func (x *QueryResponse) String() string {
 func (*QueryResponse) ProtoMessage() {}
 
 func (x *QueryResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[48]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[49]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3115,7 +3159,7 @@ func (x *QueryResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use QueryResponse.ProtoReflect.Descriptor instead.
 func (*QueryResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{48}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{49}
 }
 
 func (x *QueryResponse) GetProgress() *v1.Progress {
@@ -3142,7 +3186,7 @@ type MigrateResponse struct {
 
 func (x *MigrateResponse) Reset() {
 	*x = MigrateResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[49]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[50]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3154,7 +3198,7 @@ func (x *MigrateResponse) String() string {
 func (*MigrateResponse) ProtoMessage() {}
 
 func (x *MigrateResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[49]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[50]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3167,7 +3211,7 @@ func (x *MigrateResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MigrateResponse.ProtoReflect.Descriptor instead.
 func (*MigrateResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{49}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{50}
 }
 
 func (x *MigrateResponse) GetProgress() *v1.Progress {
@@ -3194,7 +3238,7 @@ type WatchResponse struct {
 
 func (x *WatchResponse) Reset() {
 	*x = WatchResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[50]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[51]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3206,7 +3250,7 @@ func (x *WatchResponse) String() string {
 func (*WatchResponse) ProtoMessage() {}
 
 func (x *WatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[50]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[51]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3219,7 +3263,7 @@ func (x *WatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchResponse.ProtoReflect.Descriptor instead.
 func (*WatchResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{50}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{51}
 }
 
 func (x *WatchResponse) GetProgress() *v1.Progress {
@@ -3246,7 +3290,7 @@ type WatchedResponse struct {
 
 func (x *WatchedResponse) Reset() {
 	*x = WatchedResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[51]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[52]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3258,7 +3302,7 @@ func (x *WatchedResponse) String() string {
 func (*WatchedResponse) ProtoMessage() {}
 
 func (x *WatchedResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[51]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[52]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3271,7 +3315,7 @@ func (x *WatchedResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchedResponse.ProtoReflect.Descriptor instead.
 func (*WatchedResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{51}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{52}
 }
 
 func (x *WatchedResponse) GetProgress() *v1.Progress {
@@ -3298,7 +3342,7 @@ type PublishResponse struct {
 
 func (x *PublishResponse) Reset() {
 	*x = PublishResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[52]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[53]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3310,7 +3354,7 @@ func (x *PublishResponse) String() string {
 func (*PublishResponse) ProtoMessage() {}
 
 func (x *PublishResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[52]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[53]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3323,7 +3367,7 @@ func (x *PublishResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PublishResponse.ProtoReflect.Descriptor instead.
 func (*PublishResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{52}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{53}
 }
 
 func (x *PublishResponse) GetProgress() *v1.Progress {
@@ -3350,7 +3394,7 @@ type PublishedResponse struct {
 
 func (x *PublishedResponse) Reset() {
 	*x = PublishedResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[53]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[54]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3362,7 +3406,7 @@ func (x *PublishedResponse) String() string {
 func (*PublishedResponse) ProtoMessage() {}
 
 func (x *PublishedResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[53]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[54]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3375,7 +3419,7 @@ func (x *PublishedResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PublishedResponse.ProtoReflect.Descriptor instead.
 func (*PublishedResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{53}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{54}
 }
 
 func (x *PublishedResponse) GetProgress() *v1.Progress {
@@ -3402,7 +3446,7 @@ type FetchResponse struct {
 
 func (x *FetchResponse) Reset() {
 	*x = FetchResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[54]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[55]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3414,7 +3458,7 @@ func (x *FetchResponse) String() string {
 func (*FetchResponse) ProtoMessage() {}
 
 func (x *FetchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[54]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[55]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3427,7 +3471,7 @@ func (x *FetchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FetchResponse.ProtoReflect.Descriptor instead.
 func (*FetchResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{54}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{55}
 }
 
 func (x *FetchResponse) GetProgress() *v1.Progress {
@@ -3481,7 +3525,9 @@ const file_greenroom_database_v1_database_proto_rawDesc = "" +
 	"\vSeedRequest\x122\n" +
 	"\x06golden\x18\x01 \x01(\v2\x1a.greenroom.database.v1.RefR\x06golden\x12\x12\n" +
 	"\x04file\x18\x02 \x01(\tR\x04file\x129\n" +
-	"\x06schema\x18\x03 \x01(\v2!.greenroom.database.v1.MigrationsR\x06schema\"A\n" +
+	"\x06schema\x18\x03 \x01(\v2!.greenroom.database.v1.MigrationsR\x06schema\"+\n" +
+	"\x06Seeded\x12!\n" +
+	"\fneeds_tables\x18\x01 \x01(\bR\vneedsTables\"A\n" +
 	"\vSealRequest\x122\n" +
 	"\x06golden\x18\x01 \x01(\v2\x1a.greenroom.database.v1.RefR\x06golden\"\x83\x01\n" +
 	"\x06Golden\x12\x0e\n" +
@@ -3661,10 +3707,10 @@ const file_greenroom_database_v1_database_proto_rawDesc = "" +
 	"\x06result\x18\x02 \x01(\v2\x1e.greenroom.database.v1.EnginesR\x06result\"\x81\x01\n" +
 	"\rDraftResponse\x129\n" +
 	"\bprogress\x18\x01 \x01(\v2\x1d.greenroom.plugin.v1.ProgressR\bprogress\x125\n" +
-	"\x06result\x18\x02 \x01(\v2\x1d.greenroom.database.v1.AccessR\x06result\"~\n" +
+	"\x06result\x18\x02 \x01(\v2\x1d.greenroom.database.v1.AccessR\x06result\"\x80\x01\n" +
 	"\fSeedResponse\x129\n" +
-	"\bprogress\x18\x01 \x01(\v2\x1d.greenroom.plugin.v1.ProgressR\bprogress\x123\n" +
-	"\x06result\x18\x02 \x01(\v2\x1b.greenroom.database.v1.DoneR\x06result\"\x80\x01\n" +
+	"\bprogress\x18\x01 \x01(\v2\x1d.greenroom.plugin.v1.ProgressR\bprogress\x125\n" +
+	"\x06result\x18\x02 \x01(\v2\x1d.greenroom.database.v1.SeededR\x06result\"\x80\x01\n" +
 	"\fSealResponse\x129\n" +
 	"\bprogress\x18\x01 \x01(\v2\x1d.greenroom.plugin.v1.ProgressR\bprogress\x125\n" +
 	"\x06result\x18\x02 \x01(\v2\x1d.greenroom.database.v1.GoldenR\x06result\"\x7f\n" +
@@ -3731,7 +3777,7 @@ func file_greenroom_database_v1_database_proto_rawDescGZIP() []byte {
 	return file_greenroom_database_v1_database_proto_rawDescData
 }
 
-var file_greenroom_database_v1_database_proto_msgTypes = make([]protoimpl.MessageInfo, 55)
+var file_greenroom_database_v1_database_proto_msgTypes = make([]protoimpl.MessageInfo, 56)
 var file_greenroom_database_v1_database_proto_goTypes = []any{
 	(*Done)(nil),                  // 0: greenroom.database.v1.Done
 	(*EnginesRequest)(nil),        // 1: greenroom.database.v1.EnginesRequest
@@ -3743,162 +3789,163 @@ var file_greenroom_database_v1_database_proto_goTypes = []any{
 	(*DraftRequest)(nil),          // 7: greenroom.database.v1.DraftRequest
 	(*Access)(nil),                // 8: greenroom.database.v1.Access
 	(*SeedRequest)(nil),           // 9: greenroom.database.v1.SeedRequest
-	(*SealRequest)(nil),           // 10: greenroom.database.v1.SealRequest
-	(*Golden)(nil),                // 11: greenroom.database.v1.Golden
-	(*Branch)(nil),                // 12: greenroom.database.v1.Branch
-	(*ListRequest)(nil),           // 13: greenroom.database.v1.ListRequest
-	(*Shelf)(nil),                 // 14: greenroom.database.v1.Shelf
-	(*RemoveRequest)(nil),         // 15: greenroom.database.v1.RemoveRequest
-	(*BranchRequest)(nil),         // 16: greenroom.database.v1.BranchRequest
-	(*DropRequest)(nil),           // 17: greenroom.database.v1.DropRequest
-	(*QueryRequest)(nil),          // 18: greenroom.database.v1.QueryRequest
-	(*Rows)(nil),                  // 19: greenroom.database.v1.Rows
-	(*Row)(nil),                   // 20: greenroom.database.v1.Row
-	(*Migrations)(nil),            // 21: greenroom.database.v1.Migrations
-	(*MigrateRequest)(nil),        // 22: greenroom.database.v1.MigrateRequest
-	(*WatchRequest)(nil),          // 23: greenroom.database.v1.WatchRequest
-	(*WatchedRequest)(nil),        // 24: greenroom.database.v1.WatchedRequest
-	(*Size)(nil),                  // 25: greenroom.database.v1.Size
-	(*Rehearsal)(nil),             // 26: greenroom.database.v1.Rehearsal
-	(*Partition)(nil),             // 27: greenroom.database.v1.Partition
-	(*Statement)(nil),             // 28: greenroom.database.v1.Statement
-	(*Work)(nil),                  // 29: greenroom.database.v1.Work
-	(*Lock)(nil),                  // 30: greenroom.database.v1.Lock
-	(*Failure)(nil),               // 31: greenroom.database.v1.Failure
-	(*Lint)(nil),                  // 32: greenroom.database.v1.Lint
-	(*Storage)(nil),               // 33: greenroom.database.v1.Storage
-	(*PublishRequest)(nil),        // 34: greenroom.database.v1.PublishRequest
-	(*PublishedRequest)(nil),      // 35: greenroom.database.v1.PublishedRequest
-	(*Editions)(nil),              // 36: greenroom.database.v1.Editions
-	(*Edition)(nil),               // 37: greenroom.database.v1.Edition
-	(*FetchRequest)(nil),          // 38: greenroom.database.v1.FetchRequest
-	(*EnginesResponse)(nil),       // 39: greenroom.database.v1.EnginesResponse
-	(*InstallResponse)(nil),       // 40: greenroom.database.v1.InstallResponse
-	(*DraftResponse)(nil),         // 41: greenroom.database.v1.DraftResponse
-	(*SeedResponse)(nil),          // 42: greenroom.database.v1.SeedResponse
-	(*SealResponse)(nil),          // 43: greenroom.database.v1.SealResponse
-	(*ListResponse)(nil),          // 44: greenroom.database.v1.ListResponse
-	(*RemoveResponse)(nil),        // 45: greenroom.database.v1.RemoveResponse
-	(*BranchResponse)(nil),        // 46: greenroom.database.v1.BranchResponse
-	(*DropResponse)(nil),          // 47: greenroom.database.v1.DropResponse
-	(*QueryResponse)(nil),         // 48: greenroom.database.v1.QueryResponse
-	(*MigrateResponse)(nil),       // 49: greenroom.database.v1.MigrateResponse
-	(*WatchResponse)(nil),         // 50: greenroom.database.v1.WatchResponse
-	(*WatchedResponse)(nil),       // 51: greenroom.database.v1.WatchedResponse
-	(*PublishResponse)(nil),       // 52: greenroom.database.v1.PublishResponse
-	(*PublishedResponse)(nil),     // 53: greenroom.database.v1.PublishedResponse
-	(*FetchResponse)(nil),         // 54: greenroom.database.v1.FetchResponse
-	(*timestamppb.Timestamp)(nil), // 55: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),   // 56: google.protobuf.Duration
-	(*v1.Progress)(nil),           // 57: greenroom.plugin.v1.Progress
+	(*Seeded)(nil),                // 10: greenroom.database.v1.Seeded
+	(*SealRequest)(nil),           // 11: greenroom.database.v1.SealRequest
+	(*Golden)(nil),                // 12: greenroom.database.v1.Golden
+	(*Branch)(nil),                // 13: greenroom.database.v1.Branch
+	(*ListRequest)(nil),           // 14: greenroom.database.v1.ListRequest
+	(*Shelf)(nil),                 // 15: greenroom.database.v1.Shelf
+	(*RemoveRequest)(nil),         // 16: greenroom.database.v1.RemoveRequest
+	(*BranchRequest)(nil),         // 17: greenroom.database.v1.BranchRequest
+	(*DropRequest)(nil),           // 18: greenroom.database.v1.DropRequest
+	(*QueryRequest)(nil),          // 19: greenroom.database.v1.QueryRequest
+	(*Rows)(nil),                  // 20: greenroom.database.v1.Rows
+	(*Row)(nil),                   // 21: greenroom.database.v1.Row
+	(*Migrations)(nil),            // 22: greenroom.database.v1.Migrations
+	(*MigrateRequest)(nil),        // 23: greenroom.database.v1.MigrateRequest
+	(*WatchRequest)(nil),          // 24: greenroom.database.v1.WatchRequest
+	(*WatchedRequest)(nil),        // 25: greenroom.database.v1.WatchedRequest
+	(*Size)(nil),                  // 26: greenroom.database.v1.Size
+	(*Rehearsal)(nil),             // 27: greenroom.database.v1.Rehearsal
+	(*Partition)(nil),             // 28: greenroom.database.v1.Partition
+	(*Statement)(nil),             // 29: greenroom.database.v1.Statement
+	(*Work)(nil),                  // 30: greenroom.database.v1.Work
+	(*Lock)(nil),                  // 31: greenroom.database.v1.Lock
+	(*Failure)(nil),               // 32: greenroom.database.v1.Failure
+	(*Lint)(nil),                  // 33: greenroom.database.v1.Lint
+	(*Storage)(nil),               // 34: greenroom.database.v1.Storage
+	(*PublishRequest)(nil),        // 35: greenroom.database.v1.PublishRequest
+	(*PublishedRequest)(nil),      // 36: greenroom.database.v1.PublishedRequest
+	(*Editions)(nil),              // 37: greenroom.database.v1.Editions
+	(*Edition)(nil),               // 38: greenroom.database.v1.Edition
+	(*FetchRequest)(nil),          // 39: greenroom.database.v1.FetchRequest
+	(*EnginesResponse)(nil),       // 40: greenroom.database.v1.EnginesResponse
+	(*InstallResponse)(nil),       // 41: greenroom.database.v1.InstallResponse
+	(*DraftResponse)(nil),         // 42: greenroom.database.v1.DraftResponse
+	(*SeedResponse)(nil),          // 43: greenroom.database.v1.SeedResponse
+	(*SealResponse)(nil),          // 44: greenroom.database.v1.SealResponse
+	(*ListResponse)(nil),          // 45: greenroom.database.v1.ListResponse
+	(*RemoveResponse)(nil),        // 46: greenroom.database.v1.RemoveResponse
+	(*BranchResponse)(nil),        // 47: greenroom.database.v1.BranchResponse
+	(*DropResponse)(nil),          // 48: greenroom.database.v1.DropResponse
+	(*QueryResponse)(nil),         // 49: greenroom.database.v1.QueryResponse
+	(*MigrateResponse)(nil),       // 50: greenroom.database.v1.MigrateResponse
+	(*WatchResponse)(nil),         // 51: greenroom.database.v1.WatchResponse
+	(*WatchedResponse)(nil),       // 52: greenroom.database.v1.WatchedResponse
+	(*PublishResponse)(nil),       // 53: greenroom.database.v1.PublishResponse
+	(*PublishedResponse)(nil),     // 54: greenroom.database.v1.PublishedResponse
+	(*FetchResponse)(nil),         // 55: greenroom.database.v1.FetchResponse
+	(*timestamppb.Timestamp)(nil), // 56: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),   // 57: google.protobuf.Duration
+	(*v1.Progress)(nil),           // 58: greenroom.plugin.v1.Progress
 }
 var file_greenroom_database_v1_database_proto_depIdxs = []int32{
 	3,  // 0: greenroom.database.v1.Engines.engines:type_name -> greenroom.database.v1.Engine
 	5,  // 1: greenroom.database.v1.DraftRequest.golden:type_name -> greenroom.database.v1.Ref
 	6,  // 2: greenroom.database.v1.DraftRequest.locale:type_name -> greenroom.database.v1.Locale
 	5,  // 3: greenroom.database.v1.SeedRequest.golden:type_name -> greenroom.database.v1.Ref
-	21, // 4: greenroom.database.v1.SeedRequest.schema:type_name -> greenroom.database.v1.Migrations
+	22, // 4: greenroom.database.v1.SeedRequest.schema:type_name -> greenroom.database.v1.Migrations
 	5,  // 5: greenroom.database.v1.SealRequest.golden:type_name -> greenroom.database.v1.Ref
-	12, // 6: greenroom.database.v1.Golden.branches:type_name -> greenroom.database.v1.Branch
-	55, // 7: greenroom.database.v1.Branch.created:type_name -> google.protobuf.Timestamp
-	55, // 8: greenroom.database.v1.Branch.expires:type_name -> google.protobuf.Timestamp
-	11, // 9: greenroom.database.v1.Shelf.goldens:type_name -> greenroom.database.v1.Golden
+	13, // 6: greenroom.database.v1.Golden.branches:type_name -> greenroom.database.v1.Branch
+	56, // 7: greenroom.database.v1.Branch.created:type_name -> google.protobuf.Timestamp
+	56, // 8: greenroom.database.v1.Branch.expires:type_name -> google.protobuf.Timestamp
+	12, // 9: greenroom.database.v1.Shelf.goldens:type_name -> greenroom.database.v1.Golden
 	5,  // 10: greenroom.database.v1.RemoveRequest.golden:type_name -> greenroom.database.v1.Ref
 	5,  // 11: greenroom.database.v1.BranchRequest.golden:type_name -> greenroom.database.v1.Ref
-	56, // 12: greenroom.database.v1.BranchRequest.lease:type_name -> google.protobuf.Duration
-	56, // 13: greenroom.database.v1.BranchRequest.serve:type_name -> google.protobuf.Duration
+	57, // 12: greenroom.database.v1.BranchRequest.lease:type_name -> google.protobuf.Duration
+	57, // 13: greenroom.database.v1.BranchRequest.serve:type_name -> google.protobuf.Duration
 	5,  // 14: greenroom.database.v1.DropRequest.golden:type_name -> greenroom.database.v1.Ref
 	5,  // 15: greenroom.database.v1.QueryRequest.golden:type_name -> greenroom.database.v1.Ref
-	56, // 16: greenroom.database.v1.QueryRequest.timeout:type_name -> google.protobuf.Duration
-	20, // 17: greenroom.database.v1.Rows.rows:type_name -> greenroom.database.v1.Row
+	57, // 16: greenroom.database.v1.QueryRequest.timeout:type_name -> google.protobuf.Duration
+	21, // 17: greenroom.database.v1.Rows.rows:type_name -> greenroom.database.v1.Row
 	5,  // 18: greenroom.database.v1.MigrateRequest.golden:type_name -> greenroom.database.v1.Ref
-	21, // 19: greenroom.database.v1.MigrateRequest.migrations:type_name -> greenroom.database.v1.Migrations
-	25, // 20: greenroom.database.v1.MigrateRequest.sizes:type_name -> greenroom.database.v1.Size
-	56, // 21: greenroom.database.v1.MigrateRequest.timeout:type_name -> google.protobuf.Duration
+	22, // 19: greenroom.database.v1.MigrateRequest.migrations:type_name -> greenroom.database.v1.Migrations
+	26, // 20: greenroom.database.v1.MigrateRequest.sizes:type_name -> greenroom.database.v1.Size
+	57, // 21: greenroom.database.v1.MigrateRequest.timeout:type_name -> google.protobuf.Duration
 	5,  // 22: greenroom.database.v1.WatchRequest.golden:type_name -> greenroom.database.v1.Ref
-	21, // 23: greenroom.database.v1.WatchRequest.migrations:type_name -> greenroom.database.v1.Migrations
-	25, // 24: greenroom.database.v1.WatchRequest.sizes:type_name -> greenroom.database.v1.Size
+	22, // 23: greenroom.database.v1.WatchRequest.migrations:type_name -> greenroom.database.v1.Migrations
+	26, // 24: greenroom.database.v1.WatchRequest.sizes:type_name -> greenroom.database.v1.Size
 	5,  // 25: greenroom.database.v1.WatchedRequest.golden:type_name -> greenroom.database.v1.Ref
-	28, // 26: greenroom.database.v1.Rehearsal.statements:type_name -> greenroom.database.v1.Statement
-	30, // 27: greenroom.database.v1.Rehearsal.locks:type_name -> greenroom.database.v1.Lock
-	31, // 28: greenroom.database.v1.Rehearsal.failure:type_name -> greenroom.database.v1.Failure
-	32, // 29: greenroom.database.v1.Rehearsal.lints:type_name -> greenroom.database.v1.Lint
-	27, // 30: greenroom.database.v1.Rehearsal.partitions:type_name -> greenroom.database.v1.Partition
-	56, // 31: greenroom.database.v1.Statement.start:type_name -> google.protobuf.Duration
-	56, // 32: greenroom.database.v1.Statement.took:type_name -> google.protobuf.Duration
-	29, // 33: greenroom.database.v1.Statement.work:type_name -> greenroom.database.v1.Work
-	56, // 34: greenroom.database.v1.Lock.start:type_name -> google.protobuf.Duration
-	56, // 35: greenroom.database.v1.Lock.held:type_name -> google.protobuf.Duration
+	29, // 26: greenroom.database.v1.Rehearsal.statements:type_name -> greenroom.database.v1.Statement
+	31, // 27: greenroom.database.v1.Rehearsal.locks:type_name -> greenroom.database.v1.Lock
+	32, // 28: greenroom.database.v1.Rehearsal.failure:type_name -> greenroom.database.v1.Failure
+	33, // 29: greenroom.database.v1.Rehearsal.lints:type_name -> greenroom.database.v1.Lint
+	28, // 30: greenroom.database.v1.Rehearsal.partitions:type_name -> greenroom.database.v1.Partition
+	57, // 31: greenroom.database.v1.Statement.start:type_name -> google.protobuf.Duration
+	57, // 32: greenroom.database.v1.Statement.took:type_name -> google.protobuf.Duration
+	30, // 33: greenroom.database.v1.Statement.work:type_name -> greenroom.database.v1.Work
+	57, // 34: greenroom.database.v1.Lock.start:type_name -> google.protobuf.Duration
+	57, // 35: greenroom.database.v1.Lock.held:type_name -> google.protobuf.Duration
 	5,  // 36: greenroom.database.v1.PublishRequest.golden:type_name -> greenroom.database.v1.Ref
-	33, // 37: greenroom.database.v1.PublishRequest.storage:type_name -> greenroom.database.v1.Storage
-	33, // 38: greenroom.database.v1.PublishedRequest.storage:type_name -> greenroom.database.v1.Storage
-	37, // 39: greenroom.database.v1.Editions.editions:type_name -> greenroom.database.v1.Edition
+	34, // 37: greenroom.database.v1.PublishRequest.storage:type_name -> greenroom.database.v1.Storage
+	34, // 38: greenroom.database.v1.PublishedRequest.storage:type_name -> greenroom.database.v1.Storage
+	38, // 39: greenroom.database.v1.Editions.editions:type_name -> greenroom.database.v1.Edition
 	5,  // 40: greenroom.database.v1.FetchRequest.golden:type_name -> greenroom.database.v1.Ref
-	33, // 41: greenroom.database.v1.FetchRequest.storage:type_name -> greenroom.database.v1.Storage
-	57, // 42: greenroom.database.v1.EnginesResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	34, // 41: greenroom.database.v1.FetchRequest.storage:type_name -> greenroom.database.v1.Storage
+	58, // 42: greenroom.database.v1.EnginesResponse.progress:type_name -> greenroom.plugin.v1.Progress
 	2,  // 43: greenroom.database.v1.EnginesResponse.result:type_name -> greenroom.database.v1.Engines
-	57, // 44: greenroom.database.v1.InstallResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	58, // 44: greenroom.database.v1.InstallResponse.progress:type_name -> greenroom.plugin.v1.Progress
 	2,  // 45: greenroom.database.v1.InstallResponse.result:type_name -> greenroom.database.v1.Engines
-	57, // 46: greenroom.database.v1.DraftResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	58, // 46: greenroom.database.v1.DraftResponse.progress:type_name -> greenroom.plugin.v1.Progress
 	8,  // 47: greenroom.database.v1.DraftResponse.result:type_name -> greenroom.database.v1.Access
-	57, // 48: greenroom.database.v1.SeedResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	0,  // 49: greenroom.database.v1.SeedResponse.result:type_name -> greenroom.database.v1.Done
-	57, // 50: greenroom.database.v1.SealResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	11, // 51: greenroom.database.v1.SealResponse.result:type_name -> greenroom.database.v1.Golden
-	57, // 52: greenroom.database.v1.ListResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	14, // 53: greenroom.database.v1.ListResponse.result:type_name -> greenroom.database.v1.Shelf
-	57, // 54: greenroom.database.v1.RemoveResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	58, // 48: greenroom.database.v1.SeedResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	10, // 49: greenroom.database.v1.SeedResponse.result:type_name -> greenroom.database.v1.Seeded
+	58, // 50: greenroom.database.v1.SealResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	12, // 51: greenroom.database.v1.SealResponse.result:type_name -> greenroom.database.v1.Golden
+	58, // 52: greenroom.database.v1.ListResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	15, // 53: greenroom.database.v1.ListResponse.result:type_name -> greenroom.database.v1.Shelf
+	58, // 54: greenroom.database.v1.RemoveResponse.progress:type_name -> greenroom.plugin.v1.Progress
 	0,  // 55: greenroom.database.v1.RemoveResponse.result:type_name -> greenroom.database.v1.Done
-	57, // 56: greenroom.database.v1.BranchResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	58, // 56: greenroom.database.v1.BranchResponse.progress:type_name -> greenroom.plugin.v1.Progress
 	8,  // 57: greenroom.database.v1.BranchResponse.result:type_name -> greenroom.database.v1.Access
-	57, // 58: greenroom.database.v1.DropResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	58, // 58: greenroom.database.v1.DropResponse.progress:type_name -> greenroom.plugin.v1.Progress
 	0,  // 59: greenroom.database.v1.DropResponse.result:type_name -> greenroom.database.v1.Done
-	57, // 60: greenroom.database.v1.QueryResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	19, // 61: greenroom.database.v1.QueryResponse.result:type_name -> greenroom.database.v1.Rows
-	57, // 62: greenroom.database.v1.MigrateResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	26, // 63: greenroom.database.v1.MigrateResponse.result:type_name -> greenroom.database.v1.Rehearsal
-	57, // 64: greenroom.database.v1.WatchResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	58, // 60: greenroom.database.v1.QueryResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	20, // 61: greenroom.database.v1.QueryResponse.result:type_name -> greenroom.database.v1.Rows
+	58, // 62: greenroom.database.v1.MigrateResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	27, // 63: greenroom.database.v1.MigrateResponse.result:type_name -> greenroom.database.v1.Rehearsal
+	58, // 64: greenroom.database.v1.WatchResponse.progress:type_name -> greenroom.plugin.v1.Progress
 	8,  // 65: greenroom.database.v1.WatchResponse.result:type_name -> greenroom.database.v1.Access
-	57, // 66: greenroom.database.v1.WatchedResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	26, // 67: greenroom.database.v1.WatchedResponse.result:type_name -> greenroom.database.v1.Rehearsal
-	57, // 68: greenroom.database.v1.PublishResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	58, // 66: greenroom.database.v1.WatchedResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	27, // 67: greenroom.database.v1.WatchedResponse.result:type_name -> greenroom.database.v1.Rehearsal
+	58, // 68: greenroom.database.v1.PublishResponse.progress:type_name -> greenroom.plugin.v1.Progress
 	0,  // 69: greenroom.database.v1.PublishResponse.result:type_name -> greenroom.database.v1.Done
-	57, // 70: greenroom.database.v1.PublishedResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	36, // 71: greenroom.database.v1.PublishedResponse.result:type_name -> greenroom.database.v1.Editions
-	57, // 72: greenroom.database.v1.FetchResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	58, // 70: greenroom.database.v1.PublishedResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	37, // 71: greenroom.database.v1.PublishedResponse.result:type_name -> greenroom.database.v1.Editions
+	58, // 72: greenroom.database.v1.FetchResponse.progress:type_name -> greenroom.plugin.v1.Progress
 	0,  // 73: greenroom.database.v1.FetchResponse.result:type_name -> greenroom.database.v1.Done
 	1,  // 74: greenroom.database.v1.DatabaseService.Engines:input_type -> greenroom.database.v1.EnginesRequest
 	4,  // 75: greenroom.database.v1.DatabaseService.Install:input_type -> greenroom.database.v1.InstallRequest
 	7,  // 76: greenroom.database.v1.DatabaseService.Draft:input_type -> greenroom.database.v1.DraftRequest
 	9,  // 77: greenroom.database.v1.DatabaseService.Seed:input_type -> greenroom.database.v1.SeedRequest
-	10, // 78: greenroom.database.v1.DatabaseService.Seal:input_type -> greenroom.database.v1.SealRequest
-	13, // 79: greenroom.database.v1.DatabaseService.List:input_type -> greenroom.database.v1.ListRequest
-	15, // 80: greenroom.database.v1.DatabaseService.Remove:input_type -> greenroom.database.v1.RemoveRequest
-	16, // 81: greenroom.database.v1.DatabaseService.Branch:input_type -> greenroom.database.v1.BranchRequest
-	17, // 82: greenroom.database.v1.DatabaseService.Drop:input_type -> greenroom.database.v1.DropRequest
-	18, // 83: greenroom.database.v1.DatabaseService.Query:input_type -> greenroom.database.v1.QueryRequest
-	22, // 84: greenroom.database.v1.DatabaseService.Migrate:input_type -> greenroom.database.v1.MigrateRequest
-	23, // 85: greenroom.database.v1.DatabaseService.Watch:input_type -> greenroom.database.v1.WatchRequest
-	24, // 86: greenroom.database.v1.DatabaseService.Watched:input_type -> greenroom.database.v1.WatchedRequest
-	34, // 87: greenroom.database.v1.DatabaseService.Publish:input_type -> greenroom.database.v1.PublishRequest
-	35, // 88: greenroom.database.v1.DatabaseService.Published:input_type -> greenroom.database.v1.PublishedRequest
-	38, // 89: greenroom.database.v1.DatabaseService.Fetch:input_type -> greenroom.database.v1.FetchRequest
-	39, // 90: greenroom.database.v1.DatabaseService.Engines:output_type -> greenroom.database.v1.EnginesResponse
-	40, // 91: greenroom.database.v1.DatabaseService.Install:output_type -> greenroom.database.v1.InstallResponse
-	41, // 92: greenroom.database.v1.DatabaseService.Draft:output_type -> greenroom.database.v1.DraftResponse
-	42, // 93: greenroom.database.v1.DatabaseService.Seed:output_type -> greenroom.database.v1.SeedResponse
-	43, // 94: greenroom.database.v1.DatabaseService.Seal:output_type -> greenroom.database.v1.SealResponse
-	44, // 95: greenroom.database.v1.DatabaseService.List:output_type -> greenroom.database.v1.ListResponse
-	45, // 96: greenroom.database.v1.DatabaseService.Remove:output_type -> greenroom.database.v1.RemoveResponse
-	46, // 97: greenroom.database.v1.DatabaseService.Branch:output_type -> greenroom.database.v1.BranchResponse
-	47, // 98: greenroom.database.v1.DatabaseService.Drop:output_type -> greenroom.database.v1.DropResponse
-	48, // 99: greenroom.database.v1.DatabaseService.Query:output_type -> greenroom.database.v1.QueryResponse
-	49, // 100: greenroom.database.v1.DatabaseService.Migrate:output_type -> greenroom.database.v1.MigrateResponse
-	50, // 101: greenroom.database.v1.DatabaseService.Watch:output_type -> greenroom.database.v1.WatchResponse
-	51, // 102: greenroom.database.v1.DatabaseService.Watched:output_type -> greenroom.database.v1.WatchedResponse
-	52, // 103: greenroom.database.v1.DatabaseService.Publish:output_type -> greenroom.database.v1.PublishResponse
-	53, // 104: greenroom.database.v1.DatabaseService.Published:output_type -> greenroom.database.v1.PublishedResponse
-	54, // 105: greenroom.database.v1.DatabaseService.Fetch:output_type -> greenroom.database.v1.FetchResponse
+	11, // 78: greenroom.database.v1.DatabaseService.Seal:input_type -> greenroom.database.v1.SealRequest
+	14, // 79: greenroom.database.v1.DatabaseService.List:input_type -> greenroom.database.v1.ListRequest
+	16, // 80: greenroom.database.v1.DatabaseService.Remove:input_type -> greenroom.database.v1.RemoveRequest
+	17, // 81: greenroom.database.v1.DatabaseService.Branch:input_type -> greenroom.database.v1.BranchRequest
+	18, // 82: greenroom.database.v1.DatabaseService.Drop:input_type -> greenroom.database.v1.DropRequest
+	19, // 83: greenroom.database.v1.DatabaseService.Query:input_type -> greenroom.database.v1.QueryRequest
+	23, // 84: greenroom.database.v1.DatabaseService.Migrate:input_type -> greenroom.database.v1.MigrateRequest
+	24, // 85: greenroom.database.v1.DatabaseService.Watch:input_type -> greenroom.database.v1.WatchRequest
+	25, // 86: greenroom.database.v1.DatabaseService.Watched:input_type -> greenroom.database.v1.WatchedRequest
+	35, // 87: greenroom.database.v1.DatabaseService.Publish:input_type -> greenroom.database.v1.PublishRequest
+	36, // 88: greenroom.database.v1.DatabaseService.Published:input_type -> greenroom.database.v1.PublishedRequest
+	39, // 89: greenroom.database.v1.DatabaseService.Fetch:input_type -> greenroom.database.v1.FetchRequest
+	40, // 90: greenroom.database.v1.DatabaseService.Engines:output_type -> greenroom.database.v1.EnginesResponse
+	41, // 91: greenroom.database.v1.DatabaseService.Install:output_type -> greenroom.database.v1.InstallResponse
+	42, // 92: greenroom.database.v1.DatabaseService.Draft:output_type -> greenroom.database.v1.DraftResponse
+	43, // 93: greenroom.database.v1.DatabaseService.Seed:output_type -> greenroom.database.v1.SeedResponse
+	44, // 94: greenroom.database.v1.DatabaseService.Seal:output_type -> greenroom.database.v1.SealResponse
+	45, // 95: greenroom.database.v1.DatabaseService.List:output_type -> greenroom.database.v1.ListResponse
+	46, // 96: greenroom.database.v1.DatabaseService.Remove:output_type -> greenroom.database.v1.RemoveResponse
+	47, // 97: greenroom.database.v1.DatabaseService.Branch:output_type -> greenroom.database.v1.BranchResponse
+	48, // 98: greenroom.database.v1.DatabaseService.Drop:output_type -> greenroom.database.v1.DropResponse
+	49, // 99: greenroom.database.v1.DatabaseService.Query:output_type -> greenroom.database.v1.QueryResponse
+	50, // 100: greenroom.database.v1.DatabaseService.Migrate:output_type -> greenroom.database.v1.MigrateResponse
+	51, // 101: greenroom.database.v1.DatabaseService.Watch:output_type -> greenroom.database.v1.WatchResponse
+	52, // 102: greenroom.database.v1.DatabaseService.Watched:output_type -> greenroom.database.v1.WatchedResponse
+	53, // 103: greenroom.database.v1.DatabaseService.Publish:output_type -> greenroom.database.v1.PublishResponse
+	54, // 104: greenroom.database.v1.DatabaseService.Published:output_type -> greenroom.database.v1.PublishedResponse
+	55, // 105: greenroom.database.v1.DatabaseService.Fetch:output_type -> greenroom.database.v1.FetchResponse
 	90, // [90:106] is the sub-list for method output_type
 	74, // [74:90] is the sub-list for method input_type
 	74, // [74:74] is the sub-list for extension type_name
@@ -3917,7 +3964,7 @@ func file_greenroom_database_v1_database_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_greenroom_database_v1_database_proto_rawDesc), len(file_greenroom_database_v1_database_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   55,
+			NumMessages:   56,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
