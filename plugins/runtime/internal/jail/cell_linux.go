@@ -4,10 +4,13 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"os/signal"
 	"runtime"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 type cell struct {
@@ -26,7 +29,6 @@ func Cell() int {
 	}
 	runtime.LockOSThread() // the identity for mounts and the limits that commands inherit are a thread's
 	for _, output := range []int{4, 5} {
-		syscall.CloseOnExec(output)
 		_ = syscall.SetNonblock(output, false) // Go's pipes do not block, and few programs expect that
 	}
 	conn, err := connOf(os.NewFile(3, "control"))
@@ -68,6 +70,9 @@ func Cell() int {
 }
 
 func (c *cell) begin() *Failure {
+	if err := unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC); err != nil {
+		return failure(Mounts, fmt.Errorf("keeping open files from the command: %w", err))
+	}
 	if err := enter(&c.spec); err != nil {
 		return failure(Mounts, err)
 	}

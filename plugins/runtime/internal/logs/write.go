@@ -23,6 +23,8 @@ const (
 	// A stream is read at one batch a pause at most, so a flood slows only its writer.
 	batch = 64 << 10
 	pause = 10 * time.Millisecond
+	// lineCost is what a line counts for beside its text.
+	lineCost = 64
 
 	current = ".log"
 	older   = ".old"
@@ -66,7 +68,7 @@ func (b *Book) Copy(name, stream string, from io.Reader, secrets *strings.Replac
 		if err != nil && !long {
 			return
 		}
-		if read += len(line) + 8; read >= batch {
+		if read += len(line) + lineCost; read >= batch {
 			time.Sleep(pause - time.Since(since))
 			read, since = 0, time.Now()
 		}

@@ -56,9 +56,10 @@ func (s *seal) survey(req *runtime.BuildRequest, environ []string) (*tree, error
 	if err := os.MkdirAll(t.buildHome(), 0o700); err != nil {
 		return nil, err
 	}
-	t.copied = int(info.Sys().(*syscall.Stat_t).Uid) != os.Geteuid() ||
+	owner := info.Sys().(*syscall.Stat_t)
+	t.copied = int(owner.Uid) != os.Geteuid() || int(owner.Gid) != os.Getegid() ||
 		disk.Within(s.dir, t.dir) || disk.Within(t.cache, t.dir) ||
-		len(req.Steps) > 0 && !(jail.TakesUpper(t.cache) && sameDisk(t.cache, s.dir)) ||
+		len(req.Steps) > 0 && (!jail.TakesUpper(t.cache) || !sameDisk(t.cache, s.dir)) ||
 		slices.ContainsFunc(jail.MountPoints(), func(point string) bool { return point != t.dir && disk.Within(point, t.dir) })
 	return t, nil
 }

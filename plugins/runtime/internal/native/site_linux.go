@@ -34,6 +34,7 @@ var etc = strings.Fields(`alternatives ld.so.cache ld.so.conf ld.so.conf.d local
 var packages = [][2]string{
 	{"GOPATH", "go"}, {"GOCACHE", ".cache/go-build"}, {"CARGO_HOME", ".cargo"}, {"PYTHONUSERBASE", ".local"},
 	{"npm_config_cache", ".npm"}, {"XDG_CACHE_HOME", ".cache"}, {"XDG_DATA_HOME", ".local/share"}, {"GRADLE_USER_HOME", ".gradle"},
+	{"GEM_HOME", ".gem"},
 }
 
 // A site runs processes among a tree's files: in the seal or, for a build, in its builder.
@@ -83,7 +84,7 @@ func (s *site) Run(p runtime.Process, stdout, stderr *os.File) (supervisor.Proce
 }
 
 func (s *site) spec(p runtime.Process, scratch string) jail.Spec {
-	path := slices.Concat(s.tools.Path, []string{buildHome + "/go/bin", buildHome + "/.local/bin", buildHome + "/.cargo/bin"})
+	path := slices.Concat(s.tools.Path, []string{buildHome + "/go/bin", buildHome + "/.local/bin", buildHome + "/.cargo/bin", buildHome + "/.gem/bin"})
 	spec := jail.Spec{
 		Command: p.Command, Dir: filepath.Join(s.at, p.Dir), Scratch: scratch,
 		Env:  append([]string{"PATH=" + strings.Join(path, ":"), "USER=greenroom", "LOGNAME=greenroom", "PYTHONUNBUFFERED=1"}, s.tools.Env...),
@@ -139,7 +140,7 @@ func (s *site) forSeal(spec *jail.Spec) {
 	spec.Env = append(append(spec.Env, trust.Variables()...), "JAVA_TOOL_OPTIONS="+trust.JavaOptions)
 
 	bundles := slices.Clone(trust.SystemBundles)
-	prefixes := append([]string{"/usr", "/usr/local", buildHome + "/.local"}, s.tools.Show...)
+	prefixes := append([]string{"/usr", "/usr/local", buildHome + "/.local", buildHome + "/.gem"}, s.tools.Show...)
 	for _, name := range []string{".venv", "venv", "vendor", "vendor/bundle"} {
 		prefixes = append(prefixes, filepath.Join(spec.Dir, name))
 	}

@@ -51,6 +51,17 @@ func revisions(w *world) {
 	w.prints("cat app/readme app/kept; test ! -e .env", "base kept")
 }
 
+func onOverlay(w *world) {
+	w.write(w.tree.Dir+"/.env", "canary")
+	w.tree.Hide = append(w.tree.Hide, w.tree.Dir+"/.env")
+	w.up()
+	w.prints("echo changed >app/readme; cat app/readme; ls -A", "changed\napp")
+	w.build("1", "rm -r app; echo built >out")
+	w.prints("ls -A; cat out; echo again >out", "out\nbuilt")
+	equal(w, "the checkout's file", string(must(os.ReadFile(w.tree.Dir+"/app/readme"))), "original")
+	equal(w, "the removal", fmt.Sprint(*w.remove()), "{true []}")
+}
+
 func stateInCheckout(w *world) {
 	state := filepath.Join(w.tree.Dir, ".state")
 	w.ref.Home, w.cache, w.tree.Hide = state+"/environments", state+"/cache", []string{state}

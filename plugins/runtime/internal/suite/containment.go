@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync/atomic"
+	"syscall"
 
 	"github.com/greenroom-dev/greenroom/proto/sdk/runtime"
 )
@@ -108,7 +109,11 @@ func hiding(w *world) {
 }
 
 func undoing(w *world) {
+	inherited := must(syscall.Open(w.home, syscall.O_RDONLY, 0)) // as a shell may leave one open
+	defer syscall.Close(inherited)
+	w.restartPlugin()
 	w.up()
+	w.prints("ls /proc/self/fd", "0\n1\n2\n3")
 	w.prints(`grep -E '^(CapEff|CapPrm|CapAmb|NoNewPrivs)' /proc/self/status | cut -f2 | tr -d '0\n'`, "1")
 	for _, command := range []string{`client unmount "$PWD"`, "client unmount /proc/sys", "client remount /usr", "client flush", "test -w /usr/bin", "test -w /etc", "test -w /proc/sys/kernel/core_pattern"} {
 		w.fails(command)
@@ -153,9 +158,11 @@ func toolchains(w *world) {
 		w.write(w.home+"/"+name, content)
 	}
 	check(os.Symlink("../share/pipx/poetry/bin/poetry", w.home+"/.local/bin/poetry"))
+	check(os.Symlink(w.tree.Dir, w.home+"/alias"))
+	check(os.Symlink(w.home+"/lib", w.tree.Dir+"/bin"))
 	w.tree.Hide = append(w.tree.Hide, w.home+"/.nvm/v22/lib/token")
 	w.env = []string{w.env[1], "npm_config_registry=https://me:canary@registry.test", "PIP_INDEX_URL=https://index.test",
-		strings.ReplaceAll("PATH=~/.nvm/v22/bin:~/.cargo/bin:~/.local/bin:~/bin:~/project/bin:~:.:", "~", w.home) + strings.TrimPrefix(w.env[0], "PATH=")}
+		strings.ReplaceAll("PATH=~/.nvm/v22/bin:~/.cargo/bin:~/.local/bin:~/bin:~/project/bin:~/alias/bin:~:.:", "~", w.home) + strings.TrimPrefix(w.env[0], "PATH=")}
 	w.restartPlugin()
 	w.seal().build("1", "echo $npm_config_registry $PIP_INDEX_URL")
 	equal(w, "a build's settings", w.log(runtime.BuildLog), "https://index.test")

@@ -2,6 +2,7 @@ package suite
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -18,6 +19,17 @@ func checkPasses(w *world) {
 		equal(w, "the fix for "+need.Name+", "+need.Detail, need.Fix, "")
 	}
 	equal(w, "the number of environments", len(must(w.plugin.List(w.Context(), &runtime.ListRequest{Home: w.ref.Home})).Environments), 0)
+}
+
+func unsealable(w *world) {
+	needs := must(w.plugin.Check(w.Context(), &runtime.CheckRequest{Home: w.ref.Home})).Needs
+	fix := needs[len(needs)-1].Fix
+	w.request.Environment = w.ref
+	_, err := w.plugin.Seal(w.Context(), &w.request)
+	if known, ok := errors.AsType[*sdk.Error](err); !ok || known.Reason != sdk.Unavailable || known.Next != fix || fix == "" {
+		w.Errorf("Seal gave %#v, and Check %+v", err, needs)
+	}
+	equal(w, "the state", w.inspect().State, runtime.Absent)
 }
 
 func processes(w *world) {

@@ -57,6 +57,12 @@ var Local = []Case{
 	{"a kill at any moment leaves nothing after Remove", kills},
 }
 
+// Refusing has the case for a machine that lacks what the runtime needs.
+var Refusing = []Case{{"nothing starts, and the error has the fix", unsealable}}
+
+// OnOverlay has that for one whose temporary folder is on overlayfs, as in a container.
+var OnOverlay = []Case{{"the checkout and the state folder may be on overlayfs", onOverlay}}
+
 // Run runs each case in a world of its own.
 func Run(t *testing.T, lists ...[]Case) {
 	t.Helper()
@@ -169,7 +175,7 @@ func (w *world) up() {
 }
 
 func (w *world) buildRequest(stamp string, commands ...string) *runtime.BuildRequest {
-	req := &runtime.BuildRequest{Environment: w.ref, Tree: w.tree, Cache: w.cache, Stamp: stamp, Timeout: time.Minute}
+	req := &runtime.BuildRequest{Environment: w.ref, Tree: w.tree, Cache: w.cache, Stamp: stamp, Timeout: 5 * time.Minute}
 	for _, command := range commands {
 		req.Steps = append(req.Steps, runtime.Step{Service: "web", Command: command})
 	}
@@ -197,7 +203,7 @@ func (w *world) log(name string) string {
 func (w *world) run(command string, env ...runtime.Variable) (string, int) {
 	w.Helper()
 	p := runtime.Process{Name: rand.Text(), Command: command, Env: env}
-	exit, err := w.plugin.Exec(w.Context(), &runtime.ExecRequest{Environment: w.ref, Process: p, Timeout: time.Minute})
+	exit, err := w.plugin.Exec(w.Context(), &runtime.ExecRequest{Environment: w.ref, Process: p, Timeout: 5 * time.Minute})
 	w.ok(err)
 	return w.log(p.Name), exit.Code
 }

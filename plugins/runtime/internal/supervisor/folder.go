@@ -58,7 +58,7 @@ func (f Folder) load() record {
 	var r record
 	text, _ := os.ReadFile(f.path(recordFile))
 	if json.Unmarshal(text, &r) != nil {
-		return record{Environment: runtime.Environment{ID: filepath.Base(string(f))}}
+		return record{Environment: runtime.Environment{ID: filepath.Base(string(f)), State: runtime.Dead}}
 	}
 	return r
 }
@@ -88,16 +88,33 @@ func WithoutVariables(e runtime.Environment) runtime.Environment {
 func (f Folder) Inspect(ctx context.Context) (*runtime.Environment, error) {
 	asking, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	e, err := Call[runtime.Environment](asking, f, &runtime.InspectRequest{})
-	if ctx.Err() == nil && asking.Err() != nil {
-		return new(f.load().Environment), nil // its supervisor is there, but too busy to answer
+	for ; ; time.Sleep(2 * time.Millisecond) {
+		busy := locked(string(f)) || locked(f.path(aliveFile)) // it is alive, or on its way up or down
+		e, err := Call[runtime.Environment](asking, f, &runtime.InspectRequest{})
+		switch {
+		case err == nil || ctx.Err() != nil:
+			return e, err
+		case !busy:
+			return f.remains(), nil
+		case asking.Err() != nil:
+			return new(f.load().Environment), nil
+		}
 	}
-	if !errors.Is(err, ErrEnded) {
-		return e, err
+}
+
+func locked(path string) bool {
+	held, err := disk.TryLock(path, disk.Shared)
+	if err == nil {
+		_ = held.Close()
 	}
+	return errors.Is(err, disk.ErrHeld)
+}
+
+// remains describes an environment of which nothing runs.
+func (f Folder) remains() *runtime.Environment {
 	r := f.load()
 	if _, err := os.Stat(string(f)); errors.Is(err, fs.ErrNotExist) {
-		return &runtime.Environment{ID: r.ID, State: runtime.Absent}, nil
+		return &runtime.Environment{ID: r.ID, State: runtime.Absent}
 	}
 	if r.State != runtime.Expired {
 		r.State = runtime.Dead
@@ -107,7 +124,7 @@ func (f Folder) Inspect(ctx context.Context) (*runtime.Environment, error) {
 			r.Services[i].Phase = runtime.Stopped
 		}
 	}
-	return &r.Environment, nil
+	return &r.Environment
 }
 
 // past goes by the wall clock, which runs on while the machine is suspended.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -53,7 +54,7 @@ func (f Folder) spawn(ctx context.Context, req *runtime.SealRequest) (*runtime.E
 	if err := os.WriteFile(f.path(aliveFile), nil, 0o600); err != nil {
 		return nil, err
 	}
-	alive, err := disk.TryLock(f.path(aliveFile), disk.Exclusive)
+	alive, err := disk.Lock(ctx, f.path(aliveFile), disk.Exclusive)
 	if err != nil {
 		return nil, err
 	}
@@ -63,6 +64,7 @@ func (f Folder) spawn(ctx context.Context, req *runtime.SealRequest) (*runtime.E
 		return nil, err
 	}
 	defer report.Close()
+	keepOwnFiles()
 	cmd := exec.Command("/proc/self/exe", Flag, string(f)) //nolint:noctx // it outlives the call that starts it
 	cmd.Args[0], cmd.Dir, cmd.ExtraFiles = os.Args[0], "/", []*os.File{alive, reporter}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
@@ -77,6 +79,16 @@ func (f Folder) spawn(ctx context.Context, req *runtime.SealRequest) (*runtime.E
 	defer context.AfterFunc(ctx, func() { _ = cmd.Process.Kill() })()
 	_ = gob.NewEncoder(lifeline).Encode(req)
 	return readAnswer[runtime.Environment](report)
+}
+
+// keepOwnFiles stops files that the host inherited from passing on: a supervisor would hold a caller's pipe open for days.
+func keepOwnFiles() {
+	entries, _ := os.ReadDir("/proc/self/fd")
+	for _, entry := range entries {
+		if fd, _ := strconv.Atoi(entry.Name()); fd > 2 {
+			syscall.CloseOnExec(fd)
+		}
+	}
 }
 
 // Remove ends the environment and deletes its folder.
@@ -149,7 +161,7 @@ func (f Folder) kill() {
 		return
 	}
 	defer process.Release() //nolint:errcheck // it only closes the pidfd
-	args, _ := os.ReadFile(filepath.Join("/proc", fmt.Sprint(pid), "cmdline"))
+	args, _ := os.ReadFile(filepath.Join("/proc", strconv.Itoa(pid), "cmdline"))
 	if strings.HasSuffix(string(args), "\x00"+Flag+"\x00"+string(f)+"\x00") {
 		_ = process.Kill()
 	}

@@ -157,8 +157,10 @@ func (s *supervisor) close(throwaway bool) {
 	if !throwaway || !errors.Is(why, errAbandoned) {
 		return
 	}
-	// Whoever holds the folder is about to empty it.
-	if held, err := disk.TryLock(string(s.folder), disk.Exclusive); err == nil {
+	// Whoever holds the folder for long is about to empty it.
+	ctx, cancel := context.WithTimeout(context.Background(), tick)
+	defer cancel()
+	if held, err := disk.Lock(ctx, string(s.folder), disk.Exclusive); err == nil {
 		defer held.Close()
 		for _, cache := range s.record.Caches {
 			_ = layer.Prune(cache)

@@ -59,8 +59,8 @@ func (f *finder) addSettings() {
 		proxy = "https://proxy.golang.org,direct" // Go's own default
 	}
 	gopath, _, _ := strings.Cut(cmp.Or(goEnv("GOPATH"), f.home+"/go"), ":")
-	downloads := disk.Resolve(filepath.Join(cmp.Or(goEnv("GOMODCACHE"), gopath+"/pkg/mod"), "cache", "download"))
-	if filepath.IsAbs(downloads) && !strings.ContainsAny(downloads, ",|") && f.show(downloads) {
+	named := filepath.Join(cmp.Or(goEnv("GOMODCACHE"), gopath+"/pkg/mod"), "cache", "download")
+	if downloads := disk.Resolve(named); filepath.IsAbs(named) && !f.inCheckout(named) && !strings.ContainsAny(downloads, ",|") && f.show(downloads) {
 		proxy = (&url.URL{Scheme: "file", Path: downloads}).String() + "|" + proxy
 	}
 	f.Env = append(f.Env, "GOPROXY="+proxy)
@@ -72,7 +72,7 @@ func (f *finder) addSettings() {
 		f.BuildEnv = pass(f.BuildEnv, name, f.getenv(name))
 	}
 	for _, name := range authorities {
-		if path := f.getenv(name); filepath.IsAbs(path) && disk.Exists(path) && !f.tooWide(disk.Resolve(path)) {
+		if path := f.getenv(name); filepath.IsAbs(path) && disk.Exists(path) && !f.inCheckout(path) && !f.tooWide(disk.Resolve(path)) {
 			f.BuildEnv, f.BuildShow = pass(f.BuildEnv, name, disk.Resolve(path)), append(f.BuildShow, disk.Resolve(path))
 		}
 	}

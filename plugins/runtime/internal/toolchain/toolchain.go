@@ -56,11 +56,11 @@ func Find(environ []string, checkout string) Set {
 		if !filepath.IsAbs(entry) {
 			continue
 		}
-		dir := disk.Resolve(entry)
-		if disk.Within(filepath.Clean(entry), checkout) {
-			dir = filepath.Clean(entry)
+		dir, own := filepath.Clean(entry), f.inCheckout(entry)
+		if !own {
+			dir = disk.Resolve(dir)
 		}
-		if !slices.Contains(f.Path, dir) && (disk.Within(dir, checkout) || f.addBin(dir)) {
+		if !slices.Contains(f.Path, dir) && (own || f.addBin(dir)) {
 			f.Path = append(f.Path, dir)
 		}
 	}
@@ -105,8 +105,18 @@ func (f *finder) tooWide(dir string) bool {
 		slices.ContainsFunc(wide, func(w string) bool { return disk.Within(w, dir) })
 }
 
+// inCheckout says whether a path passes through the checkout, whose links lead wherever its author likes.
+func (f *finder) inCheckout(path string) bool {
+	for path = filepath.Clean(path); path != filepath.Dir(path); path = filepath.Dir(path) {
+		if disk.Within(disk.Resolve(path), f.checkout) {
+			return true
+		}
+	}
+	return false
+}
+
 func (f *finder) show(path string) bool {
-	if f.tooWide(path) || disk.Within(path, f.checkout) || !disk.Exists(path) {
+	if f.tooWide(path) || disk.Within(path, f.checkout) || disk.Within(f.checkout, path) || !disk.Exists(path) {
 		return false
 	}
 	if !slices.Contains(f.Show, path) {
@@ -124,7 +134,7 @@ func (f *finder) addBin(dir string) bool {
 		return true
 	}
 	prefix := filepath.Dir(dir)
-	shown := isBin(dir) && installation(prefix) && !disk.Within(f.checkout, prefix) && f.show(prefix) || f.show(dir)
+	shown := isBin(dir) && installation(prefix) && f.show(prefix) || f.show(dir)
 	if f.seen[dir] = shown; !shown {
 		return false
 	}
@@ -138,12 +148,15 @@ func (f *finder) addBin(dir string) bool {
 }
 
 func (f *finder) addProgram(link string) {
-	// A link into the checkout may lead on to wherever its author likes.
-	if first, err := os.Readlink(link); err != nil || disk.Within(filepath.Clean(first), f.checkout) || disk.Within(filepath.Join(filepath.Dir(link), first), f.checkout) {
-		return
-	}
 	target, err := filepath.EvalSymlinks(link)
 	if err != nil || disk.WithinAny(target, f.Show) || disk.WithinAny(target, System) {
+		return
+	}
+	first, _ := os.Readlink(link)
+	if !filepath.IsAbs(first) {
+		first = filepath.Join(filepath.Dir(link), first)
+	}
+	if f.inCheckout(first) {
 		return
 	}
 	if info, err := os.Stat(target); err != nil || !info.Mode().IsRegular() || info.Mode()&0o111 == 0 {
@@ -173,7 +186,7 @@ func (f *finder) addManagers() {
 		if dir == "" && manager.folder != "" && f.home != "" {
 			dir = filepath.Join(f.home, manager.folder)
 		}
-		if !filepath.IsAbs(dir) {
+		if !filepath.IsAbs(dir) || !disk.Exists(dir) || f.inCheckout(dir) {
 			continue
 		}
 		dir = disk.Resolve(dir)

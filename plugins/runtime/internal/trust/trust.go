@@ -31,6 +31,7 @@ var OwnBundles = []string{
 	"lib/python3*/*-packages/certifi/cacert.pem",
 	"lib/python3*/*-packages/stripe/data/ca-certificates.crt",
 	"lib/ruby/gems/*/gems/stripe-*/lib/data/ca-certificates.crt",
+	"gems/stripe-*/lib/data/ca-certificates.crt",
 	"ruby/*/gems/stripe-*/lib/data/ca-certificates.crt",
 	"stripe/stripe-php/data/ca-certificates.crt",
 }
