@@ -32,8 +32,14 @@ var etc = strings.Fields(`alternatives ld.so.cache ld.so.conf ld.so.conf.d local
 
 // packages has the variables that keep package managers in the build's home, with their folders there.
 var packages = [][2]string{
-	{"GOPATH", "go"}, {"GOCACHE", ".cache/go-build"}, {"CARGO_HOME", ".cargo"}, {"PYTHONUSERBASE", ".local"},
-	{"npm_config_cache", ".npm"}, {"XDG_CACHE_HOME", ".cache"}, {"XDG_DATA_HOME", ".local/share"}, {"GRADLE_USER_HOME", ".gradle"},
+	{"GOPATH", "go"},
+	{"GOCACHE", ".cache/go-build"},
+	{"CARGO_HOME", ".cargo"},
+	{"PYTHONUSERBASE", ".local"},
+	{"npm_config_cache", ".npm"},
+	{"XDG_CACHE_HOME", ".cache"},
+	{"XDG_DATA_HOME", ".local/share"},
+	{"GRADLE_USER_HOME", ".gradle"},
 	{"GEM_HOME", ".gem"},
 }
 

@@ -161,8 +161,10 @@ func toolchains(w *world) {
 	check(os.Symlink(w.tree.Dir, w.home+"/alias"))
 	check(os.Symlink(w.home+"/lib", w.tree.Dir+"/bin"))
 	w.tree.Hide = append(w.tree.Hide, w.home+"/.nvm/v22/lib/token")
-	w.env = []string{w.env[1], "npm_config_registry=https://me:canary@registry.test", "PIP_INDEX_URL=https://index.test",
-		strings.ReplaceAll("PATH=~/.nvm/v22/bin:~/.cargo/bin:~/.local/bin:~/bin:~/project/bin:~/alias/bin:~:.:", "~", w.home) + strings.TrimPrefix(w.env[0], "PATH=")}
+	w.env = []string{
+		w.env[1], "npm_config_registry=https://me:canary@registry.test", "PIP_INDEX_URL=https://index.test",
+		strings.ReplaceAll("PATH=~/.nvm/v22/bin:~/.cargo/bin:~/.local/bin:~/bin:~/project/bin:~/alias/bin:~:.:", "~", w.home) + strings.TrimPrefix(w.env[0], "PATH="),
+	}
 	w.restartPlugin()
 	w.seal().build("1", "echo $npm_config_registry $PIP_INDEX_URL")
 	equal(w, "a build's settings", w.log(runtime.BuildLog), "https://index.test")
