@@ -34,6 +34,7 @@ func main() {
 			_, _ = io.WriteString(w, answer)
 		})
 	}
+	new(parrot).listen()
 	log.SetFlags(0)
 	log.Print("listening")
 	log.Fatal(http.ListenAndServe("127.0.0.1:"+os.Getenv("PORT"), nil))
