@@ -57,7 +57,8 @@ func New(opts Options) (*App, error) {
 		return nil, fault.PluginMissing.New("Greenroom cannot find its own binary: %v", err)
 	}
 	host := workspace.NewHost(workspace.Options{Dir: dir, Home: home, PluginDir: filepath.Dir(binary), Version: opts.Version, Stderr: opts.Stderr, FindStage: stage.Find})
-	service, rehearsals := api.New(), &rehearsal.Service{}
+	service := api.New()
+	rehearsals := &rehearsal.Service{API: service}
 	registry := tool.NewRegistry(host, opts.Toolsets, service.Family(), rehearsals.Family(), diagnose.Family(service))
 	return &App{Registry: registry, API: service, Rehearsal: rehearsals, Binary: binary}, nil
 }

@@ -504,6 +504,20 @@
   meaning: There is no service, log or environment of that name.
   next: Use one of those that the error lists.
 
+- id: GR-WHK-001
+  code: INVALID_ARGUMENT
+  exit: 2
+  docs: docs/webhooks.md
+  meaning: There is no webhook provider or event of that name. Nothing was sent.
+  next: Call `list_webhook_events` for the exact names.
+
+- id: GR-WHK-002
+  code: NOT_FOUND
+  exit: 2
+  docs: docs/webhooks.md
+  meaning: The manifest has no webhook for that provider, or the running service has no secret that could sign one. Nothing was sent.
+  next: Give `webhooks` in greenroom.yaml the path and the secret's variable, and call `start_environment` again.
+
 - id: GR-PLG-001
   code: UNSUPPORTED
   exit: 3

@@ -88,6 +88,9 @@ const (
 	BadService     ID = "GR-ENV-004"
 	UnknownService ID = "GR-ENV-005"
 
+	UnknownEvent ID = "GR-WHK-001"
+	NoWebhook    ID = "GR-WHK-002"
+
 	PluginMissing  ID = "GR-PLG-001"
 	PluginCrashed  ID = "GR-PLG-002"
 	PluginMismatch ID = "GR-PLG-003"

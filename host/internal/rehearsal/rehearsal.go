@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/greenroom-dev/greenroom/host/internal/api"
 	"github.com/greenroom-dev/greenroom/host/internal/api/identity"
 	"github.com/greenroom-dev/greenroom/host/internal/fault"
 	"github.com/greenroom-dev/greenroom/host/internal/git"
@@ -22,13 +23,16 @@ import (
 // A Service holds what the tools share for as long as the process runs.
 type Service struct {
 	run.Runner
+
+	// API sends to a running environment.
+	API *api.Service
 }
 
 // Family returns the tools.
 func (s *Service) Family() tool.Family {
 	return tool.Family{Tools: slices.Concat(
 		inToolset(tool.Database, s.goldenTools(), s.maskingTools(), s.migrationTools(), invariantTools()),
-		inToolset(tool.Services, s.environmentTools(), containmentTools(), lifetimeTools()),
+		inToolset(tool.Services, s.environmentTools(), containmentTools(), lifetimeTools(), messageTools(), s.webhookTools()),
 		inToolset(tool.Change, s.changeTools(), runTools()),
 	)}
 }

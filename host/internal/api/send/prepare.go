@@ -95,6 +95,9 @@ func (t *Trip) Prepare(ctx context.Context, written Request) (*Prepared, error) 
 		return nil, err
 	}
 	p.secrets, p.connection.Timeout = scope.Values, cmp.Or(request.Timeout, p.connection.Timeout)
+	if request.NoRedirects {
+		p.connection.MaxRedirects = 0
+	}
 	return p, nil
 }
 

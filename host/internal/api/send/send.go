@@ -44,6 +44,8 @@ type Request struct {
 	Unnamed bool `json:"-"`
 	// Timeout replaces the provider's.
 	Timeout time.Duration `json:"-"`
+	// NoRedirects makes a redirect the response.
+	NoRedirects bool `json:"-"`
 	// Step names the saved request or the chain's node that it is.
 	Step string `json:"-"`
 	// Hooked says that a hook may add to it or, once it is no longer only foreseen, may have.

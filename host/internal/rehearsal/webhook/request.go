@@ -1,0 +1,46 @@
+package webhook
+
+import (
+	"maps"
+	"net/http"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/greenroom-dev/greenroom/host/internal/api/send"
+	"github.com/greenroom-dev/greenroom/host/internal/fault"
+	"github.com/greenroom-dev/greenroom/host/internal/project"
+	"github.com/greenroom-dev/greenroom/host/internal/template"
+	"github.com/greenroom-dev/greenroom/host/internal/text"
+	"github.com/greenroom-dev/greenroom/proto/sdk/runtime"
+)
+
+// Request returns the event as its provider would deliver it, signed with the secret in the service's own variables.
+func (e *Event) Request(hook project.Webhook, origin string, env []runtime.Variable) (send.Request, error) {
+	i := slices.IndexFunc(env, func(v runtime.Variable) bool { return v.Name == hook.SecretEnv })
+	switch {
+	case i < 0:
+		return send.Request{}, fault.NoWebhook.New("the service %s was started without %s", hook.Service, hook.SecretEnv).Then("Call `start_environment` again.")
+	case env[i].Value == "":
+		return send.Request{}, badSecret(hook, "is empty")
+	}
+	headers, err := e.Sign(env[i].Value)
+	if err != nil {
+		return send.Request{}, badSecret(hook, err.Error())
+	}
+	// As one variable that holds a string, under its own Content-Type, the body goes out byte for byte.
+	body, _ := e.Body()
+	request := &send.AdHoc{Name: e.Provider + " " + e.Name, Method: http.MethodPost, URL: origin + hook.Path}
+	for _, name := range slices.Sorted(maps.Keys(headers)) {
+		request.Headers = request.Headers.With(name, text.Quote(headers[name]))
+	}
+	request.Body = text.Quote(template.Placeholder("event"))
+	sent := send.Request{AdHoc: request, Sender: project.Anonymous, NoRedirects: true}
+	sent.Variables.Run = map[string]jsontext.Value{"event": template.Escape(text.Quote(body))}
+	return sent, nil
+}
+
+func badSecret(hook project.Webhook, what string) error {
+	return fault.NoWebhook.New("%s of the service %s %s", hook.SecretEnv, hook.Service, what).
+		Then("Take it out of the service's env, so that it is given a made-up one, and call `start_environment` again.")
+}
