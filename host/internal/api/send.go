@@ -12,6 +12,7 @@ import (
 	"github.com/greenroom-dev/greenroom/host/internal/schema"
 	"github.com/greenroom-dev/greenroom/host/internal/store"
 	"github.com/greenroom-dev/greenroom/host/internal/tool"
+	"github.com/greenroom-dev/greenroom/host/internal/workspace"
 )
 
 func (s *Service) sendTools() []*tool.Tool {
@@ -77,6 +78,23 @@ func (s *Service) sendRequest(ctx context.Context, call *tool.Call, in *SendRequ
 	if err != nil {
 		return nil, err
 	}
+	return s.sendOn(ctx, call, trip, in, shaping)
+}
+
+// SendTo is send_request for a request that another tool has made, to a running environment. It needs no session.
+func (s *Service) SendTo(ctx context.Context, call *tool.Call, stage workspace.Stage, request send.Request) (*Response, error) {
+	shaping, err := new(shape.Options).Compile()
+	if err != nil {
+		return nil, err
+	}
+	trip, err := s.Rehearse(call.Access, stage)
+	if err != nil {
+		return nil, err
+	}
+	return s.sendOn(ctx, call, trip, &SendRequest{Request: request}, shaping)
+}
+
+func (s *Service) sendOn(ctx context.Context, call *tool.Call, trip *send.Trip, in *SendRequest, shaping *shape.Plan) (*Response, error) {
 	plan := chain.NewPlan(trip)
 	planned, err := plan.Call(ctx, step.Spec{Request: in.Request, Saved: in.RequestID, Wait: in.Wait})
 	if err == nil && trip.Withholds() {

@@ -80,7 +80,8 @@ func fresh(event string, now time.Time) template.Lookup {
 // Body returns the bytes to sign and send, and their media type.
 func (e *Event) Body() (body, mediaType string) {
 	if e.form == "" {
-		return string(e.Payload), "application/json"
+		// Two braces can meet only in a string. Spelled so, they are not taken for a {{variable}} after the signing.
+		return strings.ReplaceAll(string(e.Payload), "{{", `{\u007b`), "application/json"
 	}
 	form := url.Values{}
 	var members Fields

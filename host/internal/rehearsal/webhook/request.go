@@ -5,12 +5,9 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/greenroom-dev/greenroom/host/internal/api/send"
 	"github.com/greenroom-dev/greenroom/host/internal/fault"
 	"github.com/greenroom-dev/greenroom/host/internal/project"
-	"github.com/greenroom-dev/greenroom/host/internal/template"
 	"github.com/greenroom-dev/greenroom/host/internal/text"
 	"github.com/greenroom-dev/greenroom/proto/sdk/runtime"
 )
@@ -28,16 +25,13 @@ func (e *Event) Request(hook project.Webhook, origin string, env []runtime.Varia
 	if err != nil {
 		return send.Request{}, badSecret(hook, err.Error())
 	}
-	// As one variable that holds a string, under its own Content-Type, the body goes out byte for byte.
+	// As a string, under its own Content-Type, the body goes out byte for byte.
 	body, _ := e.Body()
-	request := &send.AdHoc{Name: e.Provider + " " + e.Name, Method: http.MethodPost, URL: origin + hook.Path}
+	request := &send.AdHoc{Name: e.Provider + " " + e.Name, Method: http.MethodPost, URL: origin + hook.Path, Body: text.Quote(body)}
 	for _, name := range slices.Sorted(maps.Keys(headers)) {
 		request.Headers = request.Headers.With(name, text.Quote(headers[name]))
 	}
-	request.Body = text.Quote(template.Placeholder("event"))
-	sent := send.Request{AdHoc: request, Sender: project.Anonymous, NoRedirects: true}
-	sent.Variables.Run = map[string]jsontext.Value{"event": template.Escape(text.Quote(body))}
-	return sent, nil
+	return send.Request{AdHoc: request, Sender: project.Anonymous, NoRedirects: true}, nil
 }
 
 func badSecret(hook project.Webhook, what string) error {

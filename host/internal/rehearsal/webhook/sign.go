@@ -18,7 +18,9 @@ import (
 func (e *Event) Sign(secret string) (map[string]string, error) {
 	body, mediaType := e.Body()
 	at, headers := strconv.FormatInt(e.At.Unix(), 10), map[string]string{"Content-Type": mediaType}
-	inHex := func(h func() hash.Hash, signed string) string { return hex.EncodeToString(mac(h, []byte(secret), signed)) }
+	inHex := func(h func() hash.Hash, signed string) string {
+		return hex.EncodeToString(mac(h, []byte(secret), signed))
+	}
 	switch e.Provider {
 	case "stripe":
 		headers["Stripe-Signature"] = "t=" + at + ",v1=" + inHex(sha256.New, at+"."+body)

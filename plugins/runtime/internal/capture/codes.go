@@ -15,7 +15,7 @@ const mostCodes = 5
 var (
 	// A word takes in what joins it to more, so that no part of a date, a price or an address stands alone.
 	codeWord = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\b\d{3} \d{3}\b(?: \d+)*|[#$€£+]?\w+(?:[-.,/@]\w+)*(?::\d+)*`)
+		return regexp.MustCompile(`\b\d{3} \d{3}\b(?: \d+)*|[#$€£+]?\w+(?:[-.,/@]\w+)*(?::\d\d\b)*`)
 	})
 	codeCue = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`c[oó]d(?:e|igo|ice)|(?:\b|_)(?:otp|pin|kod|2fa|mfa)(?:\b|_)|one.time|token|verif|код|コード|验证码|驗證碼|코드|인증`)
@@ -60,8 +60,9 @@ func scoreCode(word, before, after string) int {
 	line := before[strings.LastIndexByte(before, '\n')+1:]
 	rest, _, _ := strings.Cut(after, "\n")
 	alone := strings.Trim(line+rest, " \t*_`") == ""
+	sentence := line[strings.LastIndex(line, ". ")+1:] + " " + strings.SplitN(rest, ". ", 2)[0]
 	near := codeCue().MatchString(before)
-	named := introduced(before) || strings.HasPrefix(rest, " is ") && codeCue().MatchString(rest) || alone && near
+	named := introduced(before) || strings.HasPrefix(rest, " is ") && codeCue().MatchString(sentence) || alone && near
 	plain := digits == len(word) && digits >= 6 && digits <= 8
 	switch {
 	case named && plain:
@@ -70,7 +71,7 @@ func scoreCode(word, before, after string) int {
 		return 4
 	case named && digits == 0 && (alone || strings.Contains(word, "-") || strings.HasSuffix(strings.TrimSpace(before), ":")):
 		return 3
-	case plain && (codeCue().MatchString(line+" "+rest) || alone && digits == 6):
+	case plain && (codeCue().MatchString(sentence) || alone && digits == 6):
 		return 2
 	case digits == 6 && plain && strings.HasPrefix(rest, " to "):
 		return 1

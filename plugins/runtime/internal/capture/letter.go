@@ -62,7 +62,7 @@ func (l letter) message(provider string) *runtime.Message {
 func readMIME(raw []byte) letter {
 	parser := enmime.NewParser(enmime.SkipMalformedParts(true), enmime.DisableTextConversion(true), enmime.MaxMIMEParts(1000))
 	mime, err := parser.ReadEnvelope(bytes.NewReader(raw))
-	if err != nil {
+	if err != nil || mime.Text+mime.HTML+mime.GetHeader("From") == "" {
 		return letter{text: string(raw)}
 	}
 	l := letter{from: mime.GetHeader("From"), subject: mime.GetHeader("Subject"), text: mime.Text, html: mime.HTML}

@@ -27,7 +27,10 @@ func slack(c *call) reply {
 	m, readable := readSlack(c)
 	method, isAPI := strings.CutPrefix(c.URL.Path, "/api/")
 	switch {
-	case c.Method == http.MethodPost && slackHook(c.URL.Path) != "":
+	case strings.HasPrefix(c.URL.Path, "/triggers/"), strings.HasPrefix(c.URL.Path, "/workflows/"): // they take a workflow's own variables
+		c.send(letter{channel: "chat", to: []string{"webhook"}, text: templated("workflow", c.body)})
+		return ok(object{"ok": true})
+	case c.Method == http.MethodPost && hookPrefix(c.URL.Path) != "":
 		return m.hook(c, readable)
 	case method == "auth.test": // Bolt asks as it starts
 		return ok(object{"ok": true, "url": "https://greenroom.slack.com/", "team": "Greenroom", "user": "app", "team_id": slackTeam, "user_id": slackUser, "bot_id": slackBot})
@@ -53,9 +56,18 @@ func slack(c *call) reply {
 	return ok(object{"ok": true, "channel": m.Channel, "ts": ts, "message": posted})
 }
 
-// slackHook returns the first segment of a path whose rest is a credential, or "".
-func slackHook(path string) string {
-	for _, prefix := range []string{"/services/", "/actions/", "/commands/"} {
+// LoggedPath returns a request's path without the part that is a credential, as that of a Slack webhook is.
+// The provider "" is told from the host.
+func LoggedPath(provider, host, path string) string {
+	if prefix := hookPrefix(path); prefix != "" && cmp.Or(provider, providerOf(host)) == "slack" {
+		return prefix + "****"
+	}
+	return path
+}
+
+// hookPrefix returns the first segment of a path whose rest is a credential, or "".
+func hookPrefix(path string) string {
+	for _, prefix := range []string{"/services/", "/actions/", "/commands/", "/triggers/", "/workflows/"} {
 		if strings.HasPrefix(path, prefix) {
 			return prefix
 		}
