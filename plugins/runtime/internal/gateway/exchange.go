@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/greenroom-dev/greenroom/proto/sdk/runtime"
 )
@@ -152,9 +153,19 @@ func (x *exchange) standIn(answer func(http.ResponseWriter, *http.Request) (know
 		x.unlogged()
 		return
 	}
+	x.drain()
 	maps.Copy(x.w.Header(), held.header)
 	x.w.WriteHeader(status)
 	_, _ = held.WriteTo(x.w) // the client has gone
+}
+
+// drain gives the client a moment to finish sending. Answered early, some report a broken stream in place of the answer.
+func (x *exchange) drain() {
+	if control := http.NewResponseController(x.w); x.r.ContentLength != 0 && control.SetReadDeadline(time.Now().Add(3*time.Second)) == nil {
+		if _, err := io.Copy(io.Discard, x.r.Body); err == nil {
+			_ = control.SetReadDeadline(time.Time{})
+		}
+	}
 }
 
 type heldAnswer struct {

@@ -41,6 +41,17 @@ func TestEachModeAnswersOverHTTP1AndHTTP2(t *testing.T) {
 	}
 }
 
+func TestAClientThatSendsAllBeforeItReadsGetsItsRefusal(t *testing.T) {
+	const size = 8 << 20
+	conn := newRig(t).dial("blocked.test:80")
+	if _, err := fmt.Fprintf(conn, "PUT / HTTP/1.1\r\nHost: blocked.test\r\nContent-Length: %d\r\n\r\n%s", size, make([]byte, size)); err != nil {
+		t.Fatal(err)
+	}
+	if got := raw(conn, ""); got.status != http.StatusForbidden {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestARequestIsJudgedByWhereItWouldGo(t *testing.T) {
 	r := newRig(t, outside(t, "allowed.test", runtime.Allow, func(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprint(w, r.TLS.ServerName, " ", r.Host, r.Header.Get("X-Forwarded-Host"), r.Header.Get("X-Original-Url"), r.Header.Get("Upgrade"))

@@ -44,6 +44,7 @@ func (x *exchange) say(status int, message string) {
 	var body refusal
 	body.Error.Type, body.Error.Message = "greenroom_egress", message
 	body.Error.Reason, body.Error.Rule = x.reason, x.decision(x.to, "").Rule
+	x.drain()
 	x.w.Header().Set("Content-Type", "application/json")
 	x.w.Header().Set("X-Content-Type-Options", "nosniff")
 	x.w.WriteHeader(status)
