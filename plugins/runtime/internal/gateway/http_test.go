@@ -151,7 +151,7 @@ func TestWebSocketsPassUntilTheirRuleGoes(t *testing.T) {
 	r := newRig(t, outside(t, "allowed.test", runtime.Allow, socket), sandbox)
 	var open []io.Reader
 	for host, want := range map[string]string{"allowed.test": "Bearer own\n", "sandbox.test": "Bearer ***********\n"} {
-		res := must(r.transport(false).RoundTrip(request(http.MethodGet, "https://"+host, nil, "Connection: Upgrade", "Upgrade: websocket", "Authorization: Bearer own")))
+		res := must(r.transport(false).RoundTrip(request(http.MethodGet, "https://"+host, nil, "Connection: Upgrade", "Upgrade: websocket", "Authorization: Bearer own"))) //nolint:bodyclose // on the next line
 		defer res.Body.Close()
 		greeting := line(res.Body)
 		fmt.Fprintln(res.Body.(io.Writer), "ping")
@@ -262,8 +262,12 @@ func TestSetEgressKeepsAnUnchangedMock(t *testing.T) {
 		t.Errorf("the keys changed: %v", err)
 	}
 	for _, bad := range []runtime.Rule{
-		{Mode: runtime.Allow, Upstream: "no-port.test"}, {Mode: runtime.Allow, Upstream: "https://a.test/v1"}, {Mode: runtime.Allow, CA: []byte("text")},
-		{Mode: runtime.Sandbox, Credential: "top\nsecret"}, {Mode: runtime.Sandbox, Header: "a b"}, {Mode: "pass"},
+		{Mode: runtime.Allow, Upstream: "no-port.test"},
+		{Mode: runtime.Allow, Upstream: "https://a.test/v1"},
+		{Mode: runtime.Allow, CA: []byte("text")},
+		{Mode: runtime.Sandbox, Credential: "top\nsecret"},
+		{Mode: runtime.Sandbox, Header: "a b"},
+		{Mode: "pass"},
 	} {
 		if err := r.SetEgress(runtime.Egress{Rules: []runtime.Rule{bad}}); err == nil || !strings.Contains(err.Error(), "egress rule 1") || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%+v gave %v", bad, err)

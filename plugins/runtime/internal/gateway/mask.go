@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/hex"
+	"errors"
 	"html"
 	"io"
 	"net/url"
@@ -139,7 +140,7 @@ func (r *maskedReader) Read(p []byte) (int, error) {
 		n, r.err = r.from.Read(p)
 		r.text, r.lowered = append(r.text, p[:n]...), append(r.lowered, lower(p[:n])...)
 		r.mask.cover(r.text, r.lowered)
-		if r.ready = len(r.text); r.err != io.EOF {
+		if r.ready = len(r.text); !errors.Is(r.err, io.EOF) {
 			r.ready = max(r.ready-r.mask.unfinished(r.lowered), r.sent)
 		}
 	}

@@ -124,7 +124,7 @@ func request(method, url string, body io.Reader, headers ...string) *http.Reques
 }
 
 func send(transport http.RoundTripper, req *http.Request) answer {
-	return read(transport.RoundTrip(req)) //nolint:bodyclose // read does
+	return read(transport.RoundTrip(req))
 }
 
 func (r *rig) get(url string, headers ...string) answer {
@@ -134,7 +134,7 @@ func (r *rig) get(url string, headers ...string) answer {
 // raw sends a request just as it is written.
 func raw(conn net.Conn, text string) answer {
 	fmt.Fprint(conn, text)
-	return read(http.ReadResponse(bufio.NewReader(conn), nil)) //nolint:bodyclose // read does
+	return read(http.ReadResponse(bufio.NewReader(conn), nil))
 }
 
 // logged checks the last decision, without waiting for it.
