@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 
 	"github.com/greenroom-dev/greenroom/plugins/http/internal/openapi"
 	"github.com/greenroom-dev/greenroom/plugins/http/internal/request"
@@ -33,7 +34,11 @@ func (p *plugin) Catalog(ctx context.Context, req *protocol.CatalogRequest) (*pr
 	if src.Unchanged(req.Known) {
 		return &protocol.Catalog{Unchanged: true}, nil
 	}
-	return openapi.Catalog(src)
+	var options openapi.Options
+	if config := req.Provider.Config; len(config) > 0 && json.Unmarshal(config, &options) != nil {
+		return nil, sdk.Invalidf("config", "response_examples must be true or false")
+	}
+	return openapi.Catalog(src, options)
 }
 
 func plainCatalog(provider protocol.Provider) (*protocol.Catalog, error) {

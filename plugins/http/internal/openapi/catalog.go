@@ -24,6 +24,7 @@ type reader struct {
 	src     *source.Source
 	root    tree.Node
 	dialect dialect
+	options Options
 	catalog protocol.Catalog
 	schemas *schemas
 
@@ -38,8 +39,14 @@ type reader struct {
 	size     int
 }
 
+// Options are a provider's config.
+type Options struct {
+	// ResponseExamples is off unless asked for, since they can be half of a catalogue and only a mock reads them.
+	ResponseExamples bool `json:"response_examples,omitempty" jsonschema:"Also read the responses' examples, which only a mock uses."`
+}
+
 // Catalog reads a spec's endpoints.
-func Catalog(src *source.Source) (*protocol.Catalog, error) {
+func Catalog(src *source.Source, options Options) (*protocol.Catalog, error) {
 	root, _, err := src.Root()
 	if err != nil {
 		return nil, err
@@ -49,7 +56,7 @@ func Catalog(src *source.Source) (*protocol.Catalog, error) {
 		return nil, err
 	}
 	r := &reader{
-		src: src, root: root, dialect: dialect,
+		src: src, root: root, dialect: dialect, options: options,
 		ids:        map[string]string{},
 		parameters: map[tree.Node]parameter{},
 		outcomes:   map[tree.Node]protocol.Outcome{},

@@ -43,7 +43,7 @@ func read(tb testing.TB, path string) (*protocol.Catalog, error) {
 		return nil, err
 	}
 	defer src.Close()
-	catalog, err := Catalog(src)
+	catalog, err := Catalog(src, Options{})
 	if err == nil {
 		if breach := plugintest.CheckCatalog(catalog); breach != nil {
 			tb.Error(breach)

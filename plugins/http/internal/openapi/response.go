@@ -37,10 +37,10 @@ func (r *reader) readResponses(op *operation) error {
 			outcome.Status = "default"
 		}
 		if r.dialect.swagger && len(outcome.Bodies) > 0 && len(produces) > 0 {
-			schema := outcome.Bodies[0].Schema
+			body := outcome.Bodies[0]
 			outcome.Bodies = make([]protocol.Content, len(produces))
 			for i, mediaType := range produces {
-				outcome.Bodies[i] = protocol.Content{MediaType: mediaType, Schema: schema}
+				outcome.Bodies[i] = protocol.Content{MediaType: mediaType, Schema: body.Schema, Example: body.Example}
 			}
 		}
 		if strings.HasPrefix(status, "2") {
@@ -96,7 +96,7 @@ func (r *reader) convertResponse(n tree.Node) (protocol.Outcome, error) {
 			return err
 		}
 		schema, err := r.schemas.convert(media.Get("schema"))
-		outcome.Bodies = append(outcome.Bodies, protocol.Content{MediaType: mediaType, Schema: schema})
+		outcome.Bodies = append(outcome.Bodies, protocol.Content{MediaType: mediaType, Schema: schema, Example: r.responseExample(media)})
 		return err
 	}
 	if n.Get("schema").Exists() { // Swagger
@@ -114,6 +114,19 @@ func (r *reader) convertResponse(n tree.Node) (protocol.Outcome, error) {
 	}
 	slices.SortStableFunc(outcome.Bodies, func(a, b protocol.Content) int { return byPreference(a.MediaType, b.MediaType) })
 	return outcome, nil
+}
+
+func (r *reader) responseExample(media tree.Node) (example []byte) {
+	if !r.options.ResponseExamples {
+		return nil
+	}
+	if !r.dialect.swagger {
+		example = r.example(media, r.schemas.typeOf(media.Get("schema")))
+	} else if value := media.Get("examples").Get(mediaJSON); value.Exists() {
+		example = appendValue(nil, value, false)
+	}
+	r.size += len(example)
+	return example
 }
 
 // links reads a response's links. Until resolveLinks, each names an operationId or "METHOD path".
