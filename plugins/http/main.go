@@ -5,6 +5,7 @@ package main
 import (
 	"runtime"
 
+	"github.com/greenroom-dev/greenroom/plugins/http/internal/openapi"
 	"github.com/greenroom-dev/greenroom/plugins/http/internal/socket"
 	"github.com/greenroom-dev/greenroom/proto/sdk"
 	"github.com/greenroom-dev/greenroom/proto/sdk/protocol"
@@ -23,7 +24,8 @@ func main() {
 			},
 		},
 		protocol.Service(&plugin{client: transport.New()}, protocol.Offer{
-			Name: "openapi",
+			Name:   "openapi",
+			Config: sdk.SchemaOf[openapi.Options](),
 			Traits: protocol.Traits{
 				Protocols: []string{"http", socket.Protocol}, NeedsSource: true, Document: true, ListsStatuses: true, Routes: true,
 				Schemes: map[string]protocol.Scheme{

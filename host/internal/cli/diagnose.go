@@ -24,7 +24,7 @@ func (c *cli) doctorCommand() *cobra.Command {
 	var version int
 	command := &cobra.Command{
 		Use:   "doctor",
-		Short: "Check the manifest, plugins, specs, secrets, senders and Postgres",
+		Short: "Check the manifest, plugins, specs, secrets, senders, Postgres and what the services need",
 		Args:  cobra.NoArgs,
 		RunE: c.run(func(ctx context.Context, _ []string) error {
 			if fix || version > 0 {
@@ -79,6 +79,9 @@ func (c *cli) showReport(report *diagnose.Report) {
 		fmt.Fprintln(c.Out, style.dim("not checked: "+skipped.Name+" ("+skipped.Reason+")"))
 	}
 	fmt.Fprintln(c.Out, "\n"+style.bold(report.Summary))
+	if report.Support != "" {
+		c.say("%s", c.forTheShell(report.Support))
+	}
 }
 
 func (c *cli) explainCommand() *cobra.Command {
@@ -144,17 +147,23 @@ func unstyle(node *yaml.Node) {
 	}
 }
 
+type versions struct {
+	Version  string            `json:"version"`
+	Platform string            `json:"platform"`
+	Plugins  []diagnose.Plugin `json:"plugins"`
+}
+
+func (c *cli) versions() versions {
+	return versions{c.version, runtime.GOOS + "/" + runtime.GOARCH, diagnose.Plugins(c.app.Host.Bundled)}
+}
+
 func (c *cli) versionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "version",
 		Short: "Print the versions of Greenroom and its plugins",
 		Args:  cobra.NoArgs,
 		RunE: c.run(func(context.Context, []string) error {
-			out := struct {
-				Version  string            `json:"version"`
-				Platform string            `json:"platform"`
-				Plugins  []diagnose.Plugin `json:"plugins"`
-			}{c.version, runtime.GOOS + "/" + runtime.GOARCH, diagnose.Plugins(c.app.Host.Bundled)}
+			out := c.versions()
 			return emit(c, out, func() {
 				c.say("greenroom %s %s", out.Version, out.Platform)
 				var rows [][]string

@@ -20,7 +20,7 @@ func (c *cli) initCommand() *cobra.Command {
 	var opts setup.Options
 	command := &cobra.Command{
 		Use:   "init [SPEC]",
-		Short: "Write greenroom.yaml for the specs in this folder, or for a file or URL",
+		Short: "Write greenroom.yaml for the specs and services in this folder, or for a file or URL",
 		Args:  cobra.MaximumNArgs(1),
 		RunE: c.run(func(ctx context.Context, args []string) error {
 			opts.Source = strings.Join(args, "")
@@ -43,10 +43,19 @@ func (c *cli) showInit(result *setup.Result) {
 		rows = append(rows, []string{"  " + p.Name, text.Count(p.EndpointCount, "endpoint"), p.Source, p.URL})
 	}
 	c.table(nil, rows)
+	for _, s := range result.Services {
+		c.say("  service %s, from %s: %s", s.Name, s.From, s.Command)
+	}
+	if result.Migrations != nil {
+		c.say("  migrations: %s", result.Migrations.Command)
+	}
 	for _, note := range result.Notes {
 		c.say("  note: %s", note)
 	}
 	c.say("\nNext: `greenroom endpoints` to look around, and `greenroom connect CLIENT` to give it to your agent.")
+	if len(result.Services) > 0 {
+		c.say("`greenroom doctor` checks what the services need, and `greenroom up` starts them.")
+	}
 }
 
 type connected struct {

@@ -24,7 +24,7 @@ func (v *visit) checkManifest() {
 	switch {
 	case v.ProjectErr != nil:
 		v.fail("manifest", v.ProjectErr)
-	case len(v.Providers) == 0 && v.Database == nil:
+	case len(v.Providers) == 0 && v.Database == nil && len(v.Services) == 0:
 		v.add("manifest", Warn, "Add one under providers in greenroom.yaml.", "%s has no provider, so only ad-hoc requests can be sent", v.File)
 	default:
 		v.add("manifest", OK, "", "%s", v.File)
@@ -60,7 +60,7 @@ func (v *visit) checkAcceptance() {
 		v.add("acceptance", OK, "", "a person has accepted this manifest")
 	case !v.Ledger.Empty():
 		v.add("acceptance", Warn, fix, "the manifest has changed since it was accepted, so an agent's next send asks about that")
-	case len(v.Secrets())+len(v.Auth)+len(v.Manifest.Plugins) > 0 || v.Database != nil && v.Database.Dump+v.Database.Golden.Storage != "" || v.runsCommands():
+	case len(v.Secrets())+len(v.Auth)+len(v.Manifest.Plugins) > 0 || v.Database != nil && v.Database.Dump+v.Database.Golden.Storage != "" || v.runsCommands() || v.RunsCode():
 		v.add("acceptance", Warn, fix, "the manifest has not been accepted, so an agent's first use of a secret, sender, command or plugin asks about that")
 	case v.hasGuards():
 		v.add("acceptance", Warn, fix, "the manifest has not been accepted, so an agent could edit its read_only or approval: always away unasked")
@@ -122,7 +122,7 @@ func (v *visit) checkSecrets(ctx context.Context, env *project.Environment) {
 	others := 0
 	for _, declared := range v.Secrets() {
 		name := "secret " + declared.Name
-		if declared.OfAuth || declared.OfDatabase {
+		if declared.OfAuth || declared.OfDatabase || declared.OfServices {
 			continue // their own checks read those that are used
 		}
 		if declared.Environment != "" && declared.Environment != env.Name {

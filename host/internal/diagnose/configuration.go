@@ -3,13 +3,13 @@ package diagnose
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/greenroom-dev/greenroom/host/internal/api"
 	"github.com/greenroom-dev/greenroom/host/internal/policy"
 	"github.com/greenroom-dev/greenroom/host/internal/project"
+	"github.com/greenroom-dev/greenroom/host/internal/schema"
 	"github.com/greenroom-dev/greenroom/host/internal/secret"
 	"github.com/greenroom-dev/greenroom/host/internal/tool"
 	"github.com/greenroom-dev/greenroom/host/internal/workspace"
@@ -17,7 +17,7 @@ import (
 
 // ExplainConfiguration are the arguments of explain_effective_configuration.
 type ExplainConfiguration struct {
-	Section string `json:"section,omitempty" enum:"providers,environments,auth,agent,plugins,saved,database,invariants,policy,base"`
+	Section string `json:"section,omitempty" enum:"providers,environments,auth,agent,plugins,saved,database,invariants,services,egress,policy,base"`
 }
 
 // A Configuration is the manifest with its defaults, and without its values.
@@ -34,10 +34,15 @@ type Configuration struct {
 	Saved        *saved            `json:"saved,omitzero"`
 	Database     *databaseSettings `json:"database,omitzero"`
 	// Invariants are their names.
-	Invariants []string       `json:"invariants,omitzero"`
-	Policy     *policy.Policy `json:"policy,omitzero"`
-	Base       *baseSettings  `json:"base,omitzero"`
-	Withheld   []string       `json:"withheld"`
+	Invariants []string                        `json:"invariants,omitzero"`
+	Services   []serviceSettings               `json:"services,omitzero"`
+	Runtime    *project.Runtime                `json:"runtime,omitzero"`
+	Webhooks   schema.Ordered[project.Webhook] `json:"webhooks,omitzero"`
+	Fidelity   *fidelitySettings               `json:"fidelity,omitzero"`
+	Egress     *egressSettings                 `json:"egress,omitzero"`
+	Policy     *policy.Policy                  `json:"policy,omitzero"`
+	Base       *baseSettings                   `json:"base,omitzero"`
+	Withheld   []string                        `json:"withheld"`
 }
 
 type provider struct {
@@ -46,6 +51,7 @@ type provider struct {
 	Source    string             `json:"source,omitempty"`
 	URL       string             `json:"url"`
 	Auth      string             `json:"auth"`
+	Service   string             `json:"service,omitempty"`
 	AuthRules []project.AuthRule `json:"auth_rules,omitempty"`
 	Secrets   []string           `json:"secrets"`
 	Settings  settings           `json:"settings"`
@@ -136,6 +142,7 @@ func explainConfiguration(ctx context.Context, call *tool.Call, in *ExplainConfi
 		out.Base = baseOf(ctx, call.Project)
 	}
 	out.addRehearsal(call.Workspace, in.Section)
+	out.addSealed(call.Workspace, in.Section)
 	return out, nil
 }
 
@@ -148,21 +155,18 @@ func (out *Configuration) addRehearsal(ws *workspace.Workspace, section string) 
 	if wants("invariants") {
 		out.Invariants = ws.Invariants.Names()
 	}
-	if wants("policy") {
+	if wants("policy") || section == "" && ws.RunsCode() {
 		out.Policy = policyOf(ws.Policy)
 	}
 }
 
 func providerOf(call *tool.Call, env *project.Environment, declared *project.Provider) provider {
-	address := func(written string) string {
-		shown, _, _ := strings.Cut(workspace.Display(env, written), "?")
-		return workspace.WithoutPassword(shown)
-	}
+	address := func(written string) string { return bare(workspace.Display(env, written)) }
 	s := declared.Settings
 	out := provider{
 		Name: declared.Name, Kind: call.Protocol(declared).Name, Source: address(declared.Source.Text()),
 		URL: cmp.Or(address(declared.URL), "the source's first server"), Secrets: declared.Secrets, ConfigKeys: keys(declared.Config),
-		Auth: cmp.Or(declared.Auth, project.NoAuth), AuthRules: declared.AuthRules,
+		Auth: cmp.Or(declared.Auth, project.NoAuth), AuthRules: declared.AuthRules, Service: declared.Service,
 		Settings: settings{
 			Timeout: s.Timeout, Headers: s.Headers.Names(), TLS: s.TLS, Redirects: *s.Redirects,
 			Proxy: cmp.Or(address(s.Proxy), "from HTTP_PROXY, HTTPS_PROXY and NO_PROXY"),

@@ -141,7 +141,13 @@ type databaseSettings struct {
 func databaseOf(ws *workspace.Workspace) *databaseSettings {
 	d := cmp.Or(ws.Database, project.DefaultDatabase())
 	out := &databaseSettings{Dump: d.Dump, Seed: cmp.Or(d.Seed.File, d.Seed.Command), Subset: d.Subset.Names(), ExcludeData: d.ExcludeData}
-	out.Migrations, out.ProductionRows = d.Migrations, d.ProductionRows
+	if out.ProductionRows = d.ProductionRows; d.Migrations != nil {
+		out.Migrations = new(*d.Migrations)
+		out.Migrations.Command = withhold(d.Migrations.Command)
+	}
+	if d.Seed.Command != "" {
+		out.Seed = "a command " + withheld
+	}
 	if !d.Source.IsZero() {
 		out.Source = from(d.Source)
 	}

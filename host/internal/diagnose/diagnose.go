@@ -12,7 +12,7 @@ func Family(service *api.Service) tool.Family {
 	return tool.Family{Tools: []*tool.Tool{
 		tool.New(tool.Spec{
 			Name: "check_prerequisites", Title: "Check the set-up",
-			Description: "Check the manifest, plugins, specs and secrets. The verdict is ready, blocked or undetermined, and each failed check has its fix.",
+			Description: "Check the manifest, plugins, specs, secrets and machine. The verdict is ready, blocked or undetermined, and each failed check has its fix.",
 		}, doctor{service}.check),
 		tool.New(tool.Spec{
 			Name: "explain_error", Title: "Explain an error",

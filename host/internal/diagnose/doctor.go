@@ -52,6 +52,8 @@ type Report struct {
 	Checks     []Check   `json:"checks"`
 	Total      int       `json:"total"`
 	NotChecked []Skipped `json:"not_checked"`
+	// Support is set where the verdict is not ready.
+	Support string `json:"support,omitempty"`
 }
 
 type doctor struct {
@@ -87,6 +89,7 @@ func (d doctor) check(ctx context.Context, call *tool.Call, _ *tool.None) (*Repo
 		v.checkPublished(ctx)
 		v.checkSaved(ctx, env)
 		v.checkDatabase(ctx)
+		v.checkServices(ctx)
 		v.checkBase(ctx)
 	}
 	v.conclude()
@@ -129,5 +132,8 @@ func (v *visit) conclude() {
 		r.Verdict, r.Summary = Blocked, "Blocked by: "+text.List(failed)+"."
 	} else if open := having(Unknown); len(open) > 0 {
 		r.Verdict, r.Summary = Undetermined, "Could not check: "+text.List(open)+"."
+	}
+	if r.Verdict != Ready {
+		r.Support = "Ask a person to run `greenroom support` if the fixes do not help. It writes an archive for a bug report, and sends nothing."
 	}
 }

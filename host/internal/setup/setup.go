@@ -36,10 +36,12 @@ type Options struct {
 
 // A Result says what was written.
 type Result struct {
-	File      string     `json:"file"`
-	Name      string     `json:"name"`
-	Providers []Provider `json:"providers"`
-	Total     int        `json:"total"`
+	File       string      `json:"file"`
+	Name       string      `json:"name"`
+	Providers  []Provider  `json:"providers"`
+	Total      int         `json:"total"`
+	Services   []Service   `json:"services"`
+	Migrations *Migrations `json:"migrations,omitzero"`
 	// Notes name what was left out or guessed.
 	Notes []string `json:"notes"`
 }
@@ -51,6 +53,7 @@ type Provider struct {
 	Source        string `json:"source,omitempty"`
 	URL           string `json:"url"`
 	EndpointCount int    `json:"endpointCount"`
+	Service       string `json:"service,omitempty"`
 
 	title, usualURL string
 	// inputs are the files that it was read from.
@@ -83,7 +86,8 @@ func Init(ctx context.Context, host *workspace.Host, caller *approval.Caller, op
 		return nil, err
 	}
 	d.settle(opts.URL)
-	manifest := render(d.Name, d.Providers)
+	d.proposeServices()
+	manifest := append(render(d.Name, d.Providers), renderServices(d.Services, d.Migrations)...)
 	if _, err := host.Draft(d.File, manifest); err != nil {
 		return nil, err
 	}

@@ -63,3 +63,15 @@ func (t *Tx) RehearsalByKey(key string) (*Rehearsal, error) {
 	}
 	return nil, nil
 }
+
+// Rehearsals returns the newest runs.
+func (t *Tx) Rehearsals(limit int) (all []*Rehearsal, err error) {
+	for _, row := range t.newestFirst(rehearsalBucket, 0) {
+		r, err := decode[Rehearsal](row)
+		if err != nil || len(all) == limit {
+			return all, err
+		}
+		all = append(all, r)
+	}
+	return all, nil
+}

@@ -83,7 +83,7 @@ func MockCatalog(ctx context.Context, access *workspace.Access, source string) (
 	if !slices.ContainsFunc(workspace.Protocols(access.Plugins), func(p workspace.Protocol) bool { return p.Name == kind }) {
 		return nil, fault.PluginMissing.New("no plugin in %s reads OpenAPI", access.Host.PluginDir)
 	}
-	provider := &project.Provider{Name: "mock", Kind: kind, Source: project.Value{Literal: text.Quote(source)}}
+	provider := &project.Provider{Name: "mock", Kind: kind, Source: project.Value{Literal: text.Quote(source)}, Config: []byte(`{"response_examples":true}`)}
 	provider.Settings.Timeout, provider.Settings.Redirects = project.Duration(project.DefaultTimeout), new(project.Redirects(project.DefaultRedirects))
 	states, err := (&catalog.Cache{Draft: true}).Load(ctx, access, &project.Environment{}, []*project.Provider{provider}, catalog.ForSending)
 	if err != nil {

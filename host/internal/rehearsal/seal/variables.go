@@ -27,6 +27,12 @@ type variable struct {
 
 var databaseParts = []string{"host", "port", "user", "password", "name", "url"}
 
+// CheckVariables returns why a service's variables cannot be had, or nil.
+func CheckVariables(ctx context.Context, access *workspace.Access, s *project.Service) error {
+	_, err := variablesOf(ctx, access, s)
+	return err
+}
+
 func variablesOf(ctx context.Context, access *workspace.Access, s *project.Service) (all []variable, err error) {
 	env, _ := access.Environments.Get(project.RehearsalEnvironment)
 	env.Name = project.RehearsalEnvironment

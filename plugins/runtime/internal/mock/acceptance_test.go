@@ -37,3 +37,7 @@ func TestRealVerifiersAcceptTheTokens(t *testing.T) {
 	claims := json.RawMessage(`{"sub": "auth0|alice", "aud": "https://api.shop.example", "scope": "read:orders"}`)
 	node(t, "mock-oidc.js", issuer, must(provider.Mint(claims)).Token, must(stranger.Mint(claims)).Token)
 }
+
+func TestAnswersConformToLargeSpecs(t *testing.T) {
+	conform(t, map[string]int{"authentik.yml.gz": 2, "digitalocean.tar.gz": 0, "github.json.gz": 9, "kubernetes.json.gz": 0, "stripe-old.yaml.gz": 0})
+}

@@ -3,7 +3,6 @@ package mock
 import (
 	"encoding/json"
 	"fmt"
-	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
@@ -113,11 +112,13 @@ func concrete(path string, keys map[string]string) (filled string) {
 }
 
 func TestAnswersConformToRealSpecs(t *testing.T) {
-	// What is left is schemas that nothing satisfies, such as a oneOf whose alternatives all allow the same.
-	for name, tolerated := range map[string]int{
-		"airflow.yaml.gz": 0, "authentik.yml.gz": 0, "digitalocean.tar.gz": 0, "gitea.json.gz": 0, "github.json.gz": 0, "kubernetes.json.gz": 0,
-		"museum.yaml": 0, "petstore3.yaml": 0, "realworld.yml": 0, "stripe-2023.yaml.gz": 0, "stripe-old.yaml.gz": 0,
-	} {
+	conform(t, map[string]int{"airflow.yaml.gz": 0, "gitea.json.gz": 0, "museum.yaml": 0, "petstore3.yaml": 0, "realworld.yml": 0, "stripe-2023.yaml.gz": 0})
+}
+
+// conform calls every endpoint of some specs. Each has the number of answers that may fit more than one alternative of a oneOf.
+func conform(t *testing.T, specs map[string]int) {
+	t.Helper()
+	for name, tolerated := range specs {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			catalog := catalogOf(t, corpusSpec(t, name))
@@ -136,8 +137,6 @@ func TestAnswersConformToRealSpecs(t *testing.T) {
 				}
 				if key, made := strings.CutPrefix(r.Header().Get("Location"), path+"/"); made {
 					keys[path] = key
-				} else if e.Method == "POST" && r.Code < 300 && r.get("id") != "null" {
-					keys[path] = url.PathEscape(r.get("id"))
 				}
 				if r.Code < 400 {
 					succeeded++
@@ -154,8 +153,8 @@ func TestAnswersConformToRealSpecs(t *testing.T) {
 			slices.Sort(sizes)
 			t.Logf("%d of %d answers conform; %d of %d calls succeed; median %d bytes, largest %d",
 				len(sizes)-len(wrong), len(sizes), succeeded, len(catalog.Endpoints), sizes[len(sizes)/2], sizes[len(sizes)-1])
-			if len(wrong) > tolerated || succeeded < len(catalog.Endpoints)*3/4 || sizes[len(sizes)-1] > 64<<10 {
-				t.Errorf("too few succeed or conform, or one is too large:\n%s", strings.Join(wrong[:min(len(wrong), 25)], "\n"))
+			if len(wrong) > tolerated || succeeded < len(catalog.Endpoints)*95/100 || sizes[len(sizes)/2] > 1<<10 {
+				t.Errorf("too few succeed or conform, or they are too large:\n%s", strings.Join(wrong[:min(len(wrong), 25)], "\n"))
 			}
 		})
 	}

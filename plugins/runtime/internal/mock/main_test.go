@@ -149,4 +149,3 @@ func (r response) is(pairs ...string) response {
 	}
 	return r
 }
-

@@ -85,7 +85,9 @@ func TestAnIdempotencyKeyCreatesOnce(t *testing.T) {
 	api := orders(t)
 	var all sync.WaitGroup
 	for range 8 {
-		all.Go(func() { api.do("POST /v2/orders", "cents=1&gift=true", "Idempotency-Key", "k").status(201).is("id", "ord_000001") })
+		all.Go(func() {
+			api.do("POST /v2/orders", "cents=1&gift=true", "Idempotency-Key", "k").status(201).is("id", "ord_000001")
+		})
 	}
 	all.Wait()
 	api.do("POST /v2/orders", "gift=true&cents=1", "Idempotency-Key", "k").is("id", "ord_000001")

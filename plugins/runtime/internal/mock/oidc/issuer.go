@@ -16,6 +16,8 @@ func defaultIssuer(host string) string {
 func issuerAt(host, path string) string {
 	if strings.HasSuffix(host, ".auth0.com") || strings.HasPrefix(path, "/application/o/") {
 		path += "/"
+	} else if path == "/oauth2" {
+		path = "" // the keys of an Okta organization's own server are below this
 	}
 	return "https://" + host + path
 }

@@ -40,7 +40,8 @@ var endpoints = []endpoint{
 	{"/.well-known/oauth-authorization-server", (*Provider).discovery, true},
 	{"/.well-known/jwks.json", (*Provider).keySet, true},         // Auth0, Cognito, Clerk, Supabase
 	{"/protocol/openid-connect/certs", (*Provider).keySet, true}, // Keycloak
-	{"/keys", (*Provider).keySet, false},                         // Okta, Entra, Dex, Zitadel
+	{"/v1/keys", (*Provider).keySet, true},                       // Okta
+	{"/keys", (*Provider).keySet, false},                         // Entra, Dex, Zitadel
 	{"/jwks", (*Provider).keySet, false},                         // Clerk's backend API, authentik
 	{"/jwks.json", (*Provider).keySet, false},
 	{"/oauth2/v3/certs", (*Provider).keySet, false}, // Google

@@ -57,7 +57,9 @@ func (c *call) advance(r *record, v view, verb string) {
 			continue
 		}
 		for _, start := range starts {
-			if i := slices.IndexFunc(statuses.Enum, func(status any) bool { return len(start) > 2 && strings.HasPrefix(shape.Plain(shape.Text(status)), start) }); i >= 0 {
+			if i := slices.IndexFunc(statuses.Enum, func(status any) bool {
+				return len(start) > 2 && strings.HasPrefix(shape.Plain(shape.Text(status)), start)
+			}); i >= 0 {
 				r.fields = overlay(r.fields, map[string]any{name: statuses.Enum[i]})
 				return
 			}

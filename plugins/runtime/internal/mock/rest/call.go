@@ -41,7 +41,7 @@ func (c *call) serve() answer {
 		return c.create(c.route, c.segments, "")
 	case c.route.item() != nil && method != http.MethodDelete:
 		// Some APIs update at the collection, with the id in the body.
-		if key := shape.Text(c.input(v)[keyName(v.form, c.route.item().word)]); key != "" {
+		if key := shape.Text(c.input(v)[c.keyName(v.form, c.route.item().word)]); key != "" {
 			c.route, c.segments = c.route.item(), append(c.segments, key)
 		}
 	}
@@ -77,4 +77,3 @@ func (c *call) serveOne(v view) answer {
 func (c *call) unknown(id string) answer {
 	return c.problem(http.StatusNotFound, fmt.Sprintf("Nothing with the id %.100q has been created in Greenroom's mock.", id))
 }
-

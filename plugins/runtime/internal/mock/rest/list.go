@@ -108,4 +108,3 @@ func (c *call) paging(f *shape.Form, noun string, total int, more bool) map[stri
 	}
 	return object
 }
-

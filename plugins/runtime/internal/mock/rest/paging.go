@@ -43,7 +43,9 @@ func (c *call) cut(records []*record) (shown []*record, more bool) {
 	if c.takes("starting_after") {
 		slices.Reverse(records)
 	}
-	place := func(key string) int { return slices.IndexFunc(records, func(r *record) bool { return key != "" && r.called(key) }) }
+	place := func(key string) int {
+		return slices.IndexFunc(records, func(r *record) bool { return key != "" && r.called(key) })
+	}
 	if end := place(cmp.Or(c.query.Get("ending_before"), c.query.Get("before"))); end >= 0 {
 		return records[max(0, end-size):end], end > size
 	}

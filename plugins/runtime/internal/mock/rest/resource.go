@@ -33,7 +33,7 @@ func (a *API) view(o outcome) view {
 			continue
 		}
 		alone, usual := len(v.form.Properties) == 1, name == "data" || name == "result"
-		if alone && len(inner.Properties) > 0 || (usual || len(v.form.Properties) <= 3 && keyName(v.form, "") == "") && keyName(inner, "") != "" {
+		if alone && len(inner.Properties) > 0 || (usual || len(v.form.Properties) <= 3 && a.keyName(v.form, "") == "") && a.keyName(inner, "") != "" {
 			things = append(things, name)
 		}
 	}
@@ -52,9 +52,12 @@ func (a *API) viewOf(r *route) view {
 }
 
 // keyName returns the property that a path's parameter stands for: {slug} is slug, {issue_number} number, and {pet} id.
-func keyName(f *shape.Form, parameter string) string {
+func (a *API) keyName(f *shape.Form, parameter string) string {
 	parameter = shape.Plain(parameter)
-	names := slices.Sorted(maps.Keys(f.Properties))
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(f.Properties)), func(name string) bool {
+		forms := a.schemas.Forms(f.Properties[name])
+		return len(forms) == 0 || slices.Contains([]string{"object", "array", "boolean"}, forms[0].Kind())
+	})
 	tests := []func(string) bool{
 		func(name string) bool { return name == parameter && name != shape.Plain(f.Name) },
 		func(name string) bool {
@@ -114,19 +117,19 @@ func (a *API) find(at *route, segments []string) *record {
 	if at.variable && creates(at) {
 		return nil
 	}
-	made.fields = fromPath(at, segments, v.form)
+	made.fields = a.fromPath(at, segments, v.form)
 	return made
 }
 
 // fromPath returns what a path says of its thing: its key, and its parents'.
-func fromPath(at *route, segments []string, f *shape.Form) map[string]any {
+func (a *API) fromPath(at *route, segments []string, f *shape.Form) map[string]any {
 	fields := map[string]any{}
 	for r, i := at, len(segments)-1; i >= 0; r, i = r.parent, i-1 {
 		if !r.variable {
 			continue
 		}
 		if r == at {
-			fields[cmp.Or(keyName(f, r.word), "id")] = segments[i]
+			fields[cmp.Or(a.keyName(f, r.word), "id")] = segments[i]
 			continue
 		}
 		for name := range f.Properties {

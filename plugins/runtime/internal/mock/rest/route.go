@@ -21,8 +21,8 @@ type route struct {
 	fixed     map[string]*route
 	// open has those that a parameter leads to, the ones with more fixed text first.
 	open []*route
-	// before and after are the text around the parameter.
-	before, after string
+	// before and after are the text around the parameter. Two in one segment count as one, with some text between.
+	before, between, after string
 }
 
 type routes struct {
@@ -71,13 +71,23 @@ func (r *route) child(segment string) *route {
 		return r.fixed[segment]
 	}
 	next.variable, next.before, next.word, next.after = true, segment[:first], segment[first+1:last], segment[last+1:]
-	if i := slices.IndexFunc(r.open, func(other *route) bool { return other.before == next.before && other.after == next.after }); i >= 0 {
+	if word, rest, two := strings.Cut(next.word, "}"); two {
+		next.word = word
+		next.between, _, _ = strings.Cut(rest, "{")
+	}
+	if i := slices.IndexFunc(r.open, func(other *route) bool { return other.text() == next.text() }); i >= 0 {
+		// Paths may name one parameter differently, and the item's own path knows best.
+		if len(r.open[i].endpoints) == 0 {
+			r.open[i].word = next.word
+		}
 		return r.open[i]
 	}
 	r.open = append(r.open, next)
-	slices.SortStableFunc(r.open, func(a, b *route) int { return len(b.before+b.after) - len(a.before+a.after) })
+	slices.SortStableFunc(r.open, func(a, b *route) int { return len(b.text()) - len(a.text()) })
 	return next
 }
+
+func (r *route) text() string { return r.before + "{" + r.between + "}" + r.after }
 
 // match returns a path's route, preferably one that has the method, and the path's segments below the server's.
 func (all routes) match(method, path string) (*route, []string) {
@@ -126,7 +136,7 @@ func (r *route) find(segments []string, accepts func(*route) bool) (*route, []st
 	for _, next := range r.open {
 		value, starts := strings.CutPrefix(segment, next.before)
 		value, ends := strings.CutSuffix(value, next.after)
-		if !starts || !ends || value == "" || value[0] == ':' {
+		if !starts || !ends || value == "" || value[0] == ':' || !strings.Contains(value, next.between) {
 			continue
 		}
 		if found, rest := next.find(segments[1:], accepts); found != nil {

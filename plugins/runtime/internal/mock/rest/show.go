@@ -11,7 +11,9 @@ import (
 // mostExpansions bounds the paths that one request may expand.
 const mostExpansions = 20
 
-func (c *call) show(v view, r *record) answer { return v.with(c.expand(v.schema, c.make(v, r), c.wish(r))) }
+func (c *call) show(v view, r *record) answer {
+	return v.with(c.expand(v.schema, c.make(v, r), c.wish(r)))
+}
 
 func (c *call) wish(r *record) shape.Wish {
 	return shape.Wish{Serial: r.serial, At: r.at, Sample: r.serial == 0, Find: c.store.byID}

@@ -57,8 +57,8 @@ func (c *call) create(collection *route, path []string, key string) answer {
 	}
 	c.store.serial++
 	r := &record{path: path, kind: cmp.Or(c.viewOf(item).form.Name, full.form.Name), serial: c.store.serial, at: time.Now()}
-	r.fields = overlay(c.input(full), fromPath(c.route, c.segments, full.form))
-	name := cmp.Or(keyName(full.form, parameter), "id")
+	r.fields = overlay(c.input(full), c.fromPath(c.route, c.segments, full.form))
+	name := cmp.Or(c.keyName(full.form, parameter), "id")
 	c.stamp(r, full, name, collection.word)
 	// What is made up is kept too, so that every view and filter agrees on it.
 	if shown, ok := full.thing(c.make(full, r)).(map[string]any); ok {
@@ -68,13 +68,14 @@ func (c *call) create(collection *route, path []string, key string) answer {
 	if r.key = cmp.Or(key, shape.Text(r.fields[name])); key == "" && parameter == "name" && full.form.Properties["name"] == nil {
 		r.key = cmp.Or(shape.Text(metadata["name"]), r.key)
 	}
+	r.key = cmp.Or(r.key, fmt.Sprint(r.serial))
 	if i := slices.IndexFunc(c.store.records, func(other *record) bool { return other.key == r.key && slices.Equal(other.path, path) }); i >= 0 {
 		c.store.remove(c.store.records[i])
 	}
 	c.actAtOnce(r, full, item)
 	c.store.save(r)
 	reply := c.show(v, r)
-	if reply.status == http.StatusCreated && item != nil && key == "" {
+	if reply.status < http.StatusMultipleChoices && item != nil && key == "" {
 		reply.header.Set("Location", strings.TrimSuffix(c.url.EscapedPath(), "/")+"/"+url.PathEscape(r.key))
 	}
 	return reply

@@ -176,4 +176,3 @@ func (m *maker) ranked(forms []*Form, given any) []*Form {
 	}
 	return slices.SortedStableFunc(slices.Values(forms), func(a, b *Form) int { return scores[b] - scores[a] })
 }
-
