@@ -46,7 +46,7 @@ webhooks: {stripe: {path: /hooks, secret_env: HOOK_SECRET}}
 	rig.NoLeak(t, map[string]string{"the configuration": shown.Raw}, "inline-password", "literal-value", "canned-body", "sk_test_shared_value")
 }
 
-func unpack(t *testing.T, path string) map[string]string {
+func archived(t *testing.T, path string) map[string]string {
 	t.Helper()
 	file, err := os.Open(path)
 	if err != nil {
@@ -78,7 +78,7 @@ services:
 	rig.Eventually(t, "the service logs", func() bool { return strings.Contains(agent.OK("read_service_logs", inDemo).Raw, "starting") })
 
 	contains(t, p.Run("support", "-o", "report.tar.gz").Stdout, "logs/jobs.json", "egress.json", "Nothing was sent")
-	files := unpack(t, filepath.Join(p.Dir, "report.tar.gz"))
+	files := archived(t, filepath.Join(p.Dir, "report.tar.gz"))
 	rig.NoLeak(t, files, key)
 	contains(t, files["logs/jobs.json"], "starting with")
 	for name, path := range map[string]string{
@@ -94,5 +94,5 @@ services:
 	agent.OK("teardown_environment", tearDown)
 	p.Write("greenroom.yaml", "name: [")
 	contains(t, p.Run("support", "-o", "broken.tar.gz").Stdout, "left out configuration.json")
-	contains(t, unpack(t, filepath.Join(p.Dir, "broken.tar.gz"))["doctor.json"], "blocked")
+	contains(t, archived(t, filepath.Join(p.Dir, "broken.tar.gz"))["doctor.json"], "blocked")
 }

@@ -24,6 +24,8 @@ func TestWhatIsCreatedIsFoundChangedAndDeleted(t *testing.T) {
 	api.do("PATCH "+path, `{"id": "other", "gift": true}`).is("id", "ord_000001", "gift", "true", "cents", "9007199254740993")
 	api.do("POST "+path+":ship", "").status(204)
 	api.do("GET "+path, "").is("status", "shipped")
+	api.do("POST "+path+"/refund", "").status(200)
+	api.do("GET "+path, "").is("status", "refunded")
 	api.do("POST "+path+"/cancel", "").is("status", "cancelled", "gift", "true")
 
 	api.do("POST "+path+"/notes.json", `{"note": {"slug": "a b", "text": "Ring first"}}`).status(201).is("note.orderId", "ord_000001")
@@ -119,6 +121,14 @@ func TestMemoryForgetsTheOldest(t *testing.T) {
 		api.do("POST /v2/orders", "")
 	}
 	api.do("GET /v2/orders?limit=1", "").is("total", "10000", "orders.0.id", "ord_000012")
+}
+
+func TestAnAnswerIsBoundedHoweverOftenItNamesALargeThing(t *testing.T) {
+	api := orders(t)
+	api.do("POST /v2/orders", "tags="+strings.Repeat("a", 1_000_000))
+	if r := api.do("POST /v2/orders", strings.Repeat("merges[]=ord_000001&", 200)); r.Body.Len() < 1<<20 || r.Body.Len() > 17<<20 {
+		t.Errorf("the answer has %d bytes", r.Body.Len())
+	}
 }
 
 func TestAListHasWhatWasCreatedAndNotDeleted(t *testing.T) {

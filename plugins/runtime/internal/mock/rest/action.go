@@ -24,6 +24,16 @@ func (c *call) act(v view) answer {
 	return c.show(v, r)
 }
 
+// advanceParent is for an action that answers with something else, as POST /orders/{id}/cancel may with a receipt.
+func (c *call) advanceParent() {
+	if parent := c.route.parent; parent != nil && parent.variable && len(c.route.endpoints) == 1 && c.route.item() == nil {
+		if r := c.find(parent, c.segments[:len(c.segments)-1]); r.size > 0 {
+			c.advance(r, c.viewOf(parent), c.route.word)
+			c.store.save(r)
+		}
+	}
+}
+
 // actAtOnce reads confirm=true in a new thing as its action confirm.
 func (c *call) actAtOnce(r *record, v view, item *route) {
 	if item == nil {

@@ -38,6 +38,7 @@ func (c *call) serve() answer {
 	case parent != nil && parent.variable && c.acts(v):
 		return c.act(v)
 	case method == http.MethodPost && !c.singleton():
+		c.advanceParent()
 		return c.create(c.route, c.segments, "")
 	case c.route.item() != nil && method != http.MethodDelete:
 		// Some APIs update at the collection, with the id in the body.

@@ -9,6 +9,9 @@ const (
 	// maxDepth and maxSteps bound the work on one answer, whatever the schema and the value.
 	maxDepth = 32
 	maxSteps = 500_000
+	// Text and look-ups cost steps too, or a list of one large thing's id would make a huge answer.
+	bytesPerStep = 32
+	stepsPerFind = 500
 	// maxLeast bounds what minItems, minProperties and minLength can ask for.
 	maxLeast = 1000
 )
@@ -100,7 +103,7 @@ func (m *maker) firstValid(s *Schema, forms []*Form, in func(*Form) (any, bool))
 
 // keep returns the given value as the schema would have it, or false where it has no place there.
 func (m *maker) keep(s *Schema, given any, at place) (any, bool) {
-	if m.steps--; given == (None{}) || m.steps < 0 || at.level > maxDepth {
+	if m.steps -= 1 + (len(Text(given))+len(at.name))/bytesPerStep; given == (None{}) || m.steps < 0 || at.level > maxDepth {
 		return nil, false
 	}
 	if given == nil || given == (Absent{}) {
@@ -140,7 +143,7 @@ func (m *maker) standIn(f *Form, given any) map[string]any {
 		if f.Properties["id"] == nil {
 			return nil
 		}
-		if m.Find != nil {
+		if m.steps -= stepsPerFind; m.Find != nil {
 			if found := m.Find(given); found != nil {
 				return found
 			}

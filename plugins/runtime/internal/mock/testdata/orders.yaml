@@ -25,6 +25,8 @@ paths:
     delete: {responses: {"204": {description: gone}}}
   /orders/{orderId}/cancel:
     post: {responses: {"200": {$ref: "#/components/responses/Order"}}}
+  /orders/{orderId}/refund:
+    post: {responses: {"200": {$ref: "#/components/responses/Note"}}}
   /orders/{orderId}:ship:
     post: {responses: {"204": {description: shipped}}}
   /orders/{orderId}/notes.json:
@@ -62,7 +64,7 @@ components:
       required: [id, status]
       properties:
         id: {type: string, example: ord_8f3}
-        status: {type: string, enum: [cancelled, pending, shipped]}
+        status: {type: string, enum: [cancelled, pending, shipped, refunded]}
         cents: {type: integer}
         gift: {type: boolean}
         code: {type: string, pattern: "^[A-Z]{3}-[0-9]{4}$"}
@@ -70,3 +72,4 @@ components:
         tags: {type: array, items: {type: string}}
         lines: {type: array, items: {properties: {sku: {type: string}, count: {type: integer}}}}
         replaces: {$ref: "#/components/schemas/Order"}
+        merges: {type: array, items: {$ref: "#/components/schemas/Order"}}
