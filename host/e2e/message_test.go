@@ -59,8 +59,8 @@ webhooks:
 	const send = "send_webhook_event"
 	agent.OK("list_webhook_events", `{"project_id": "demo", "provider": "stripe"}`).Has("events.#.name", `"invoice.paid"`).Is("webhooks.stripe.service", "web")
 	agent.OK("list_webhook_events", `{"project_id": "demo", "provider": "github", "event": "push"}`).Is("events.0.payload.ref", "refs/heads/main")
-	agent.Fails("INVALID_ARGUMENT", send, `{"project_id": "demo", "provider": "stripe", "event": "invoice.payed"}`).Has("error.detail", "invoice.paid")
-	agent.Fails("NOT_FOUND", send, `{"project_id": "demo", "provider": "slack", "event": "app_mention"}`).Has("error.next", "secret_env")
+	agent.Fails("INVALID_ARGUMENT", send, `{"project_id": "demo", "provider": "stripe", "event": "invoice.payed"}`).Has("detail", "invoice.paid")
+	agent.Fails("NOT_FOUND", send, `{"project_id": "demo", "provider": "slack", "event": "app_mention"}`).Has("next", "secret_env")
 	agent.Fails("UNKNOWN_FIELD", send, `{"project_id": "demo", "provider": "stripe", "event": "invoice.paid", "secret": "mine"}`)
 	agent.Fails("SAFETY_UNAVAILABLE", send, `{"project_id": "demo", "provider": "stripe", "event": "invoice.paid"}`)
 	up(agent).Is("verdict", "PASS")

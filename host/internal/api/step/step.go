@@ -80,7 +80,7 @@ type layer struct {
 // Build lays a Spec over what is saved, and compiles its filters.
 func (s *Source) Build(ctx context.Context, spec Spec) (*Step, error) {
 	step := &Step{trip: s.trip, Name: spec.Step, Request: send.Request{
-		EndpointID: spec.EndpointID, AdHoc: spec.AdHoc, AuthProvider: spec.AuthProvider, Unnamed: spec.Unnamed, Step: spec.Step,
+		EndpointID: spec.EndpointID, AdHoc: spec.AdHoc, AuthProvider: spec.AuthProvider, Unnamed: spec.Unnamed, NoRedirects: spec.NoRedirects, Step: spec.Step,
 	}}
 	layers, err := s.saved(step, spec)
 	if err != nil {
