@@ -29,6 +29,7 @@ providers:
     auth_rules: [{path: /key, auth: key}, {path: /login, auth: login}]
     secrets: [liveKey]
     publish: true
+  graph: {kind: graphql, url: '{{baseUrl}}/graphql?body={"errors":[{"message":"$KEPT"}]}'}
 environments:
   local: {vars: {baseUrl: "https://shop.example/api", liveKey: {secret: "env:LIVE"}}}
 auth:
@@ -129,6 +130,7 @@ func TestNoValueOfProductionsRowsReachesAnAgent(t *testing.T) {
 		}
 	}
 	later.OK("get_run", `{"runId": %q}`, first.Get("runId").Str).Is("body.keys.city", "string").Has("withheld", "values")
+	later.OK("list_providers", "{}").Has("providers.1.error", "withheld")
 	later.OK("get_drift", "{}").Has("findings", ".visits[]")
 	later.OK("describe_endpoint", `{"endpointId": "app:putUser"}`)
 	shown["the list of tools"] = readEverything(t, later)

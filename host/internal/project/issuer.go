@@ -16,8 +16,14 @@ import (
 // An Issuer is a mocked identity provider, as it stands in for one auth provider.
 type Issuer struct {
 	*OIDC
-	// Rule is its place among the egress rules.
-	Rule int
+	Host string
+}
+
+// Place returns that of its rule among some, or -1. Those that are enforced may be another revision's.
+func (i *Issuer) Place(egress Egress) int {
+	return slices.IndexFunc(egress.Rules, func(rule EgressRule) bool {
+		return rule.Host == i.Host && rule.Mock != nil && rule.Mock.OIDC != nil && rule.Mock.OIDC.Issuer == i.Issuer
+	})
 }
 
 // settleIssuers goes by a rule's own word, then by the hosts that configs name, and then takes what nothing else would serve.
@@ -38,7 +44,7 @@ func (m *Manifest) settleIssuers() {
 			}
 			for i := range env.Auth {
 				if auth := &env.Auth[i].Value; auth.Issuer == nil && fits(&rule, auth) {
-					auth.Issuer, serves[place] = &Issuer{rule.Mock.OIDC, place}, true
+					auth.Issuer, serves[place] = &Issuer{rule.Mock.OIDC, rule.Host}, true
 				}
 			}
 		}

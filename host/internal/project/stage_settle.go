@@ -111,7 +111,7 @@ func (m *Manifest) stageVariables(s *Stage, own, inherited variables) variables 
 		if port := s.moved[strings.ToLower(moved)]; port > 0 {
 			moved = "localhost:" + strconv.Itoa(port)
 		}
-		if moved != value.Text() {
+		if moved != value.Text() && value.Literal.Kind() == '"' {
 			value.Literal = text.Quote(moved)
 		}
 		define(name, value.Literal)

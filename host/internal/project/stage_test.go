@@ -100,7 +100,7 @@ environments:
 				t.Errorf("%s is minted outside the rehearsal", name)
 			}
 			if auth.Issuer != nil {
-				got = append(got, fmt.Sprint(name, ":", auth.Issuer.Rule))
+				got = append(got, fmt.Sprint(name, ":", auth.Issuer.Place(p.Egress)))
 			}
 		}
 		if strings.Join(got, " ") != want {

@@ -33,6 +33,8 @@ type source struct {
 	declared *project.Provider
 	kind     workspace.Protocol
 	provider protocol.Provider
+	// veiled says that it is read from an application whose words the caller may not see.
+	veiled bool
 	// authenticate, if set, adds a credential to the request for a live catalogue.
 	authenticate func(context.Context, protocol.Request) (*identity.Authenticated, error)
 }
@@ -82,6 +84,7 @@ func (s *source) enter(ctx context.Context) (string, error) {
 		return "", err
 	}
 	stage, err := s.scope.Stage(ctx)
+	s.veiled = s.scope.Withholds(s.scope.Env)
 	return s.live() + "\x00" + stage.Name(), err
 }
 
@@ -167,6 +170,9 @@ func (s *source) read(ctx context.Context, req *protocol.CatalogRequest) (*Catal
 
 func (s *source) explain(err error) error {
 	failure := *fault.From(plugin.Explain(err, fault.BadSource))
+	if s.veiled && failure.ID != fault.TimedOut {
+		failure.Detail, failure.Next = "what the service answered is withheld", "Call `read_service_logs`, or ask a person to run `greenroom endpoints` in this environment."
+	}
 	failure.Detail = "the source of " + s.declared.Name + " cannot be read: " + s.relative(failure.Detail)
 	failure.Field = ""
 	return &failure

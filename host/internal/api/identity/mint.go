@@ -115,6 +115,10 @@ func (k *Keeper) mint(ctx context.Context, id *Identity) (*Credential, error) {
 	if err != nil {
 		return nil, err
 	}
+	rule := id.Declared.Issuer.Place(id.access.Egress)
+	if rule < 0 {
+		return nil, id.blame(fault.BadAuth.New("the egress rules that are enforced do not mock %s", id.Declared.Issuer.Host).Then("Add that rule to the base first."))
+	}
 	var all claims
 	private := false
 	for _, layer := range id.layers {
@@ -135,7 +139,7 @@ func (k *Keeper) mint(ctx context.Context, id *Identity) (*Credential, error) {
 	if credential := k.held(key); credential != nil {
 		return credential, nil
 	}
-	token, err := stage.Mint(ctx, id.Declared.Issuer.Rule, json.RawMessage(encoded))
+	token, err := stage.Mint(ctx, rule, json.RawMessage(encoded))
 	if err != nil {
 		return nil, id.blame(err)
 	}
@@ -156,7 +160,7 @@ func (id *Identity) queryClaims(ctx context.Context, stage workspace.Stage, quer
 	if err != nil {
 		return nil, err
 	}
-	where := fmt.Sprintf("egress.rules.%d.mock.oidc", id.Declared.Issuer.Rule)
+	where := "the egress rule for " + id.Declared.Issuer.Host
 	switch {
 	case rows.Code != "" && id.access.Withholds(id.env):
 		return nil, fault.BadAuth.New("the sql for its claims failed with %s; the message is withheld", text.Line(cmp.Or(rows.Condition, rows.Code), 60)).

@@ -34,7 +34,7 @@ func Drift(m *verdict.Measurements, access *workspace.Access, sends *Sends) erro
 		return nil
 	})
 	m.Findings = append(m.Findings, found...)
-	m.Say("%s held to their specs, with %s.", text.Count(sends.Checked, "answer"), text.Count(len(found), "difference"))
+	m.Say("%s from the specs, in %s.", text.Count(len(found), "difference"), text.Count(sends.Checked, "answer"))
 	m.Measure("drift_findings", float64(len(found)), "findings")
 	return err
 }
