@@ -70,7 +70,7 @@ func TestKnexsMigrationsAreJudgedThroughItsCommand(t *testing.T) {
 			}
 		}
 	}
-	expect("inconclusive", "No migration is pending")
+	expect("unverified", "No migration is pending")
 
 	const next = "20260202_next.js"
 	migration(next, "await knex.schema.alterTable('users', (t) => { t.index('email'); });", "")
