@@ -33,8 +33,8 @@ func TestANewMigrationMustComeAfterThoseThatTheBaseHasGained(t *testing.T) {
 		{flyway(), one("V1_10__ours.sql"), one("V1.9__theirs.sql"), false},
 		{dbmate(), one("2_ours.sql"), one("2_theirs.sql"), true},
 		{dbmate(), one("1_ours.sql"), one("2_theirs.sql"), false},
-		{drizzle(), journalOf("100", "0001_ours"), journalOf("200", "0001_theirs"), true},
-		{drizzle(), journalOf("300", "0001_ours"), journalOf("200", "0001_theirs"), false},
+		{drizzle(&folder{}), journalOf("100", "0001_ours"), journalOf("200", "0001_theirs"), true},
+		{drizzle(&folder{}), journalOf("300", "0001_ours"), journalOf("200", "0001_theirs"), false},
 	} {
 		work, err := openFolder(write(c.ours))
 		if err != nil {
