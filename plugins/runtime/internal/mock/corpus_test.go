@@ -3,6 +3,7 @@ package mock
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"regexp"
 	"slices"
 	"strconv"
@@ -70,7 +71,7 @@ func (j judge) check(e protocol.Endpoint, r response) (judged bool, err error) {
 		if !slices.ContainsFunc(e.Outcomes, func(o protocol.Outcome) bool { return o.Status == status }) {
 			continue
 		}
-		if j.Schema().Properties[e.ID+" "+status] == nil || r.Code == 204 || e.Method == "HEAD" {
+		if j.Schema().Properties[e.ID+" "+status] == nil || r.Code == 204 || e.Method == http.MethodHead {
 			return false, nil
 		}
 		var value any
@@ -87,9 +88,9 @@ func tour(endpoints []protocol.Endpoint) []protocol.Endpoint {
 	rank := func(e protocol.Endpoint) int {
 		depth := strings.Count(strings.TrimSuffix(e.Path, "/"), "/")
 		switch e.Method {
-		case "POST":
+		case http.MethodPost:
 			return depth
-		case "DELETE":
+		case http.MethodDelete:
 			return 200 - depth
 		}
 		return 100
@@ -121,41 +122,45 @@ func conform(t *testing.T, specs map[string]int) {
 	for name, tolerated := range specs {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			catalog := catalogOf(t, corpusSpec(t, name))
-			api, j, keys := mockOf(t, catalog), newJudge(catalog), map[string]string{}
-			var wrong []string
-			var sizes []int
-			succeeded := 0
-			for _, e := range tour(catalog.Endpoints) {
-				path, body := concrete(e.Path, keys), ""
-				if len(e.Bodies) > 0 && strings.HasPrefix(string(e.Bodies[0].Example), "{") {
-					body = string(e.Bodies[0].Example)
-				}
-				r := api.do(e.Method+" "+path, body)
-				if !r.known {
-					t.Errorf("%s %s is not known", e.Method, e.Path)
-				}
-				if key, made := strings.CutPrefix(r.Header().Get("Location"), path+"/"); made {
-					keys[path] = key
-				}
-				if r.Code < 400 {
-					succeeded++
-				}
-				judged, err := j.check(e, r)
-				if judged {
-					sizes = append(sizes, r.Body.Len())
-				}
-				if err != nil {
-					reason := err.Error()
-					wrong = append(wrong, fmt.Sprintf("%s %s %d: %s", e.Method, e.Path, r.Code, reason[max(0, len(reason)-160):]))
-				}
-			}
-			slices.Sort(sizes)
-			t.Logf("%d of %d answers conform; %d of %d calls succeed; median %d bytes, largest %d",
-				len(sizes)-len(wrong), len(sizes), succeeded, len(catalog.Endpoints), sizes[len(sizes)/2], sizes[len(sizes)-1])
-			if len(wrong) > tolerated || succeeded < len(catalog.Endpoints)*95/100 || sizes[len(sizes)/2] > 1<<10 {
-				t.Errorf("too few succeed or conform, or they are too large:\n%s", strings.Join(wrong[:min(len(wrong), 25)], "\n"))
-			}
+			callAll(t, catalogOf(t, corpusSpec(t, name)), tolerated)
 		})
+	}
+}
+
+func callAll(t *testing.T, catalog *protocol.Catalog, tolerated int) {
+	t.Helper()
+	api, j, keys := mockOf(t, catalog), newJudge(catalog), map[string]string{}
+	var wrong []string
+	var sizes []int
+	succeeded := 0
+	for _, e := range tour(catalog.Endpoints) {
+		path, body := concrete(e.Path, keys), ""
+		if len(e.Bodies) > 0 && strings.HasPrefix(string(e.Bodies[0].Example), "{") {
+			body = string(e.Bodies[0].Example)
+		}
+		r := api.do(e.Method+" "+path, body)
+		if !r.known {
+			t.Errorf("%s %s is not known", e.Method, e.Path)
+		}
+		if key, made := strings.CutPrefix(r.Header().Get("Location"), path+"/"); made {
+			keys[path] = key
+		}
+		if r.Code < 400 {
+			succeeded++
+		}
+		judged, err := j.check(e, r)
+		if judged {
+			sizes = append(sizes, r.Body.Len())
+		}
+		if err != nil {
+			reason := err.Error()
+			wrong = append(wrong, fmt.Sprintf("%s %s %d: %s", e.Method, e.Path, r.Code, reason[max(0, len(reason)-160):]))
+		}
+	}
+	slices.Sort(sizes)
+	t.Logf("%d of %d answers conform; %d of %d calls succeed; median %d bytes, largest %d",
+		len(sizes)-len(wrong), len(sizes), succeeded, len(catalog.Endpoints), sizes[len(sizes)/2], sizes[len(sizes)-1])
+	if len(wrong) > tolerated || succeeded < len(catalog.Endpoints)*95/100 || sizes[len(sizes)/2] > 1<<10 {
+		t.Errorf("too few succeed or conform, or they are too large:\n%s", strings.Join(wrong[:min(len(wrong), 25)], "\n"))
 	}
 }

@@ -38,7 +38,7 @@ func must[T any](value T, err error) T {
 // httpPlugin is what reads a document for the host.
 var httpPlugin = sync.OnceValue(func() string {
 	path := filepath.Join(scratch, "http")
-	if out, err := exec.Command("go", "build", "-C", "../../../http", "-o", path, ".").CombinedOutput(); err != nil { //nolint:noctx // it outlives any one test
+	if out, err := exec.Command("go", "build", "-C", "../../../http", "-o", path, ".").CombinedOutput(); err != nil {
 		panic(string(out))
 	}
 	return path

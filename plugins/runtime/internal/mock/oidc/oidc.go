@@ -107,7 +107,7 @@ func (p *Provider) discovery(w http.ResponseWriter, r *http.Request) bool {
 func write[T any](w http.ResponseWriter, status int, body T) bool {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(body)
+	_ = json.NewEncoder(w).Encode(body) //nolint:errchkjson // only a client that has left can fail it
 	return true
 }
 

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"strings"
 	"sync"
@@ -47,9 +48,7 @@ func (a *API) Answer(w http.ResponseWriter, r *http.Request) (known bool) {
 		_, _ = io.Copy(io.Discard, io.LimitReader(r.Body, 64*maxBody))
 	}
 	reply, known := a.answer(r, body, err)
-	for name, values := range reply.header {
-		w.Header()[name] = values
-	}
+	maps.Copy(w.Header(), reply.header)
 	w.WriteHeader(reply.status)
 	_, _ = w.Write(reply.body)
 	return known
