@@ -17,7 +17,7 @@ import (
 	"github.com/greenroom-dev/greenroom/host/e2e/rig"
 )
 
-const everyToolset = asking + "database: {seed: seed.sql}\n"
+const everyToolset = asking + "database: {seed: seed.sql}\nservices: {web: {command: serve}}\n"
 
 func listTools(t *testing.T, agent *rig.Agent) []*mcp.Tool {
 	t.Helper()
