@@ -58,12 +58,7 @@ func withProduction(t *testing.T, manifest string) (*rig.Project, *pgtest.Databa
 }
 
 // ended polls a run to its end.
-func ended(agent *rig.Agent, run rig.Result) rig.Result {
-	for status := run.Get("status").Str; status == "queued" || status == "running"; status = run.Get("status").Str {
-		run = agent.OK("get_rehearsal_run", `{"project_id": "demo", "run_id": %q, "wait_seconds": 5}`, run.Get("run_id").Str)
-	}
-	return run
-}
+func ended(agent *rig.Agent, run rig.Result) rig.Result { return agent.Ended("demo", run) }
 
 func prepare(agent *rig.Agent, action string) rig.Result {
 	return ended(agent, agent.OK("prepare_golden", `{"project_id": "demo", "action": %q}`, action))

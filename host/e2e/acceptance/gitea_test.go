@@ -27,8 +27,7 @@ ROOT_URL = http://127.0.0.1:%[1]s/
 OFFLINE_MODE = true
 DISABLE_SSH = true
 [database]
-DB_TYPE = sqlite3
-SQLITE_JOURNAL_MODE = WAL
+%[3]s
 [security]
 INSTALL_LOCK = true
 PASSWORD_HASH_ALGO = pbkdf2_v1
@@ -50,8 +49,8 @@ PROXY_HOSTS = **
 LEVEL = Warn
 `
 
-// startGitea runs an empty Gitea that can reach nothing, and returns its URL and an administrator's password.
-func startGitea(t *testing.T) (address, password string) {
+// startGitea runs an empty Gitea that can reach nothing, with these database settings, and returns its URL and an administrator's password.
+func startGitea(t *testing.T, database string) (address, password string) {
 	t.Helper()
 	installed := filepath.Join(rig.Root(), ".cache", "gitea", "bin", "gitea")
 	need(t, installed, "git")
@@ -70,7 +69,7 @@ func startGitea(t *testing.T) (address, password string) {
 	home := t.TempDir()
 	binary, config := filepath.Join(home, "gitea"), filepath.Join(home, "app.ini")
 	run(t, home, nil, "cp", installed, binary)
-	err = errors.Join(free.Close(), os.WriteFile(config, fmt.Appendf(nil, giteaConfig, port, proxy.URL), 0o600))
+	err = errors.Join(free.Close(), os.WriteFile(config, fmt.Appendf(nil, giteaConfig, port, proxy.URL, database), 0o600))
 	var user *syscall.Credential
 	if os.Geteuid() == 0 {
 		const nobody = 65534
@@ -91,7 +90,7 @@ func startGitea(t *testing.T) (address, password string) {
 	server := gitea("web")
 	err = errors.Join(
 		gitea("migrate").Run(),
-		gitea("admin", "user", "create", "--admin", "--username", "ada", "--password", password, "--email", "ada@example.com", "--must-change-password=false").Run(),
+		gitea("admin", "user", "create", "--admin", "--username", "ada", "--password", password, "--email", "ada@brindlemail.net", "--must-change-password=false").Run(),
 		server.Start(),
 	)
 	if err != nil {
@@ -113,7 +112,7 @@ func startGitea(t *testing.T) (address, password string) {
 }
 
 func TestPlannedChainsPassAgainstGitea(t *testing.T) {
-	address, password := startGitea(t)
+	address, password := startGitea(t, "DB_TYPE = sqlite3\nSQLITE_JOURNAL_MODE = WAL")
 	agent := agentOf(t, `providers:
   gitea: {kind: openapi, source: %q, url: %q, auth: admin}
 auth:

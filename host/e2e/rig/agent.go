@@ -189,3 +189,12 @@ func (r Result) Has(path, want string) Result {
 	}
 	return r
 }
+
+// Ended polls a project's run to its end.
+func (a *Agent) Ended(project string, run Result) Result {
+	a.t.Helper()
+	for status := run.Get("status").Str; status == "queued" || status == "running"; status = run.Get("status").Str {
+		run = a.OK("get_rehearsal_run", `{"project_id": %q, "run_id": %q, "wait_seconds": 5}`, project, run.Get("run_id").Str)
+	}
+	return run
+}

@@ -1,0 +1,79 @@
+//go:build acceptance
+
+package acceptance
+
+import (
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/greenroom-dev/greenroom/host/e2e/rig"
+	"github.com/greenroom-dev/greenroom/proto/sdk/plugintest/pgtest"
+)
+
+// giteaProduction returns a database in which Gitea itself has made some users, a repository and an issue.
+func giteaProduction(t *testing.T) *pgtest.Database {
+	t.Helper()
+	production := pgtest.Shared(t).NewDatabase(t)
+	at, err := url.Parse(production.URL)
+	if err != nil {
+		t.Fatal(err)
+	}
+	secret, _ := at.User.Password()
+	address, password := startGitea(t, fmt.Sprintf("DB_TYPE = postgres\nHOST = %s\nNAME = %s\nUSER = %s\nPASSWD = %s", at.Host, production.Name, at.User.Username(), secret))
+	agent := agentOf(t, `providers:
+  gitea: {kind: http, url: %q, auth: admin}
+auth:
+  admin: {kind: token, config: {basic: {username: ada, password: %q}}}
+`, address+"/api/v1", password)
+	for _, post := range [][2]string{
+		{"/admin/users", `{"username": "quenneville", "full_name": "Odile Quenneville", "email": "odile@brindlemail.net", "password": "a-password-of-hers"}`},
+		{"/user/repos", `{"name": "ledger"}`},
+		{"/repos/ada/ledger/issues", `{"title": "Refund Odile Quenneville", "body": "Write to odile@brindlemail.net"}`},
+	} {
+		agent.Send(`{"request": {"method": "POST", "url": %q, "auth": "admin", "body": %s}}`, post[0], post[1]).Is("status", "201")
+	}
+	return production
+}
+
+func TestAnAgentRehearsesGiteaOverMCPAlone(t *testing.T) {
+	production := giteaProduction(t)
+	p := rig.NewProject(t, "").Sealed()
+	if err := os.CopyFS(p.Dir, os.DirFS(filepath.Join(rig.Root(), "examples", "gitea"))); err != nil {
+		t.Fatal(err)
+	}
+	installed, _ := filepath.EvalSymlinks(filepath.Join(rig.Root(), ".cache", "gitea", "bin"))
+	p.Setenv("PATH", os.Getenv("PATH")+":"+installed)
+	p.Setenv("PRODUCTION_DATABASE_URL", production.URL)
+	p.Setenv(pgtest.BinVariable, production.Server.Bin)
+	agent := p.Session(rig.Client{Answer: rig.Accept})
+	const inGitea = `{"project_id": "gitea"}`
+	passes := func(tool, args string) {
+		t.Helper()
+		if run := agent.Ended("gitea", agent.OK(tool, args)); run.Get("verdict").Str != "PASS" {
+			t.Fatalf("%s gave %s\n%s", tool, run.Raw, agent.Call("read_service_logs", inGitea).Raw)
+		}
+	}
+	passes("prepare_golden", `{"project_id": "gitea", "action": "refresh"}`)
+	passes("start_environment", inGitea)
+
+	id := agent.OK("list_endpoints", `{"query": "create a user"}`).Is("endpoints.0.id", "gitea:adminCreateUser").Get("endpoints.0.id").Str
+	agent.Send(`{"endpointId": "gitea:adminSearchUsers", "expect": {"length": 3}}`).Is("as.sender", "rehearsal-admin").Is("expect.passed", "1").Is("body", "")
+	agent.Send(`{"endpointId": %q, "overrides": {"body": {"username": "newcomer", "email": "new@example.test", "password": "a-first-password", "send_notify": true}}}`, id).Is("status", "201")
+	link := agent.OK("read_captured_messages", `{"project_id": "gitea", "to": "new@example.test", "wait_seconds": 30}`).Is("found", "true").Has("messages.0.link", "/user/").Get("messages.0.link").Str
+	agent.Send(`{"request": {"method": "GET", "url": %q}}`, link).Is("status", "200")
+
+	agent.Send(`{"endpointId": "gitea:createCurrentUserRepo", "overrides": {"body": {"name": "hooked"}}}`).Is("status", "201")
+	repository := `"pathVars": {"owner": "rehearsal-admin", "repo": "hooked"}`
+	agent.Send(`{"endpointId": "gitea:repoCreateHook", "overrides": {%s, "body": {"type": "gitea", "active": true, "events": ["issues"],
+		"config": {"url": "https://hooks.customer.example/gitea", "content_type": "json"}}}}`, repository).Is("status", "201")
+	agent.Send(`{"endpointId": "gitea:issueCreateIssue", "overrides": {%s, "body": {"title": "Tell the customer"}}}`, repository).Is("status", "201")
+	rig.Eventually(t, "the webhook is blocked", func() bool {
+		return agent.OK("inspect_egress_firewall", inGitea).Get(`hosts.#(host=="hooks.customer.example").mode`).Str == "block"
+	})
+	agent.OK("inspect_egress_firewall", inGitea).Is("counts.allow", "0").Is(`hosts.#(host=="smtp.example.com").mode`, "capture")
+	passes("teardown_environment", `{"project_id": "gitea", "branch": "default"}`)
+	rig.NoLeak(t, map[string]string{"the transcript": agent.Transcript()}, "brindlemail", "Quenneville")
+}
