@@ -169,6 +169,8 @@ services:
 func TestStartingAppliesThePendingMigrations(t *testing.T) {
 	p, agent := withServices(t, onePuppet+"database: {seed: seed.sql, migrations: {dir: migrations}}\n")
 	p.Write("migrations/README.md", "")
+	gitIn(t, p.Dir, "init", "-qb", "main")
+	commitChange(t, p)
 	prepare(agent, "refresh").Is("verdict", "PASS")
 	p.Write("migrations/001_colour.sql", "ALTER TABLE things ADD colour text DEFAULT 'red';")
 	up(agent).Is("verdict", "PASS").Has("summary", "Applied 1 migration")
@@ -204,6 +206,6 @@ func TestFiveBranchesRunSideBySideOnOnePort(t *testing.T) {
 	for owner, from := range map[string]*rig.Project{"this_project": p, "another_project": &other} {
 		listed := from.Connect(rig.Client{}).OK("inspect_environments", `{"project_id": "demo", "scope": "machine"}`).Is("total", "5").Is("environments.4.owner", owner)
 		listed.Is("environments.4.dir", "").Is("environments.4.services.0.url", "")
-		exits(t, from.Run("down", listed.Get("environments.0.id").Str), 3)
+		exits(t, from.Run("down", listed.Get("environments.0.id").Str), 2)
 	}
 }

@@ -56,7 +56,7 @@ func (s *Service) RehearseChange(ctx context.Context, call *tool.Call, in Submit
 		if err != nil {
 			return err
 		}
-		r, err := c.Ready(ctx, call.Access)
+		r, err := c.Ready(ctx, call.Access, &s.API.Pipeline)
 		if err != nil {
 			return err
 		}

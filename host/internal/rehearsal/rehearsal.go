@@ -77,7 +77,9 @@ func (h Here) Open(ctx context.Context, call *tool.Call) (*golden.Shelf, git.Hea
 }
 
 // isCallers reports whether an error is the call's own, rather than a reason why a check could not be made.
-func isCallers(err error) bool { return identity.Halts(err) || fault.NoDatabase.Is(err) }
+func isCallers(err error) bool {
+	return identity.Halts(err) && !fault.NotRunning.Is(err) || fault.NoDatabase.Is(err) || fault.NoServices.Is(err)
+}
 
 // judge makes a check that answers at once.
 func judge(ctx context.Context, call *tool.Call, head git.Head, check golden.Check) (*verdict.Result, error) {

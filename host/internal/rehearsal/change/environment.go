@@ -10,6 +10,7 @@ import (
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/environment"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/fidelity"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/golden"
+	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/stage"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/verdict"
 )
 
@@ -20,6 +21,7 @@ type running struct {
 	env *environment.Environment
 	// serves says that every service came up.
 	serves bool
+	sends  *stage.Sends
 }
 
 func lacksServices(c *Change) string {
@@ -66,6 +68,24 @@ func afterEnvironment(one check) check {
 		return run(r, ctx, m)
 	}
 	return one
+}
+
+func (r *Rehearsal) chains(ctx context.Context, m *verdict.Measurements) (err error) {
+	switch {
+	case !stage.HasChains(r.Project.Dir):
+		return idle("the project has no saved chain")
+	case !r.serves:
+		return idle("the services did not all come up")
+	}
+	r.sends, err = stage.Chains(ctx, m, r.pipeline, r.access, r.env)
+	return err
+}
+
+func (r *Rehearsal) drift(_ context.Context, m *verdict.Measurements) error {
+	if r.sends == nil || r.sends.Checked == 0 {
+		return idle("no chain called an endpoint that has a spec")
+	}
+	return stage.Drift(m, r.access, r.sends)
 }
 
 func (r *Rehearsal) egress(ctx context.Context, m *verdict.Measurements) error {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/greenroom-dev/greenroom/host/internal/api/send"
 	"github.com/greenroom-dev/greenroom/host/internal/fault"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/golden"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/run"
@@ -21,13 +22,14 @@ type Rehearsal struct {
 	*Change
 
 	// access is under the enforced manifest, and asks nobody.
-	access *workspace.Access
+	access   *workspace.Access
+	pipeline *send.Pipeline
 	data
 	running
 }
 
 // Ready asks for all that needs a person. It starts nothing.
-func (c *Change) Ready(ctx context.Context, asking *workspace.Access) (*Rehearsal, error) {
+func (c *Change) Ready(ctx context.Context, asking *workspace.Access, pipeline *send.Pipeline) (*Rehearsal, error) {
 	access := asking.Under(c.Project, c.borrowed)
 	trust := access.TrustChanges
 	if c.needsAcceptance(ctx, access) {
@@ -36,7 +38,7 @@ func (c *Change) Ready(ctx context.Context, asking *workspace.Access) (*Rehearsa
 	if err := trust(ctx); err != nil {
 		return nil, err
 	}
-	r := &Rehearsal{Change: c, access: access.Under(c.Project, nil)}
+	r := &Rehearsal{Change: c, access: access.Under(c.Project, nil), pipeline: pipeline}
 	r.access.Caller, r.access.Audit = asking.Caller.Unattended(), &store.Activity{}
 	if c.barred {
 		r.access.Barred = fault.NotAllowed.New("it needs a plugin or a secret, and the change brings ones that %s does not have", c.Base.Name)

@@ -148,6 +148,8 @@ var troubles = map[runtime.Reason]trouble{
 	runtime.NotHTTP:        {policy.EgressUnhandled, "Its rule cannot read this protocol, so it was blocked", "Only an allow rule with no method or path passes what is not HTTP."},
 	runtime.Distrusted:     {policy.EgressUnhandled, "The client refused the gateway's certificate", "Have it trust the authorities in $SSL_CERT_FILE."},
 	runtime.Unreachable:    {policy.EgressUnhandled, "It was allowed, and could not be reached", "Check that this machine can reach it, and trusts its certificate."},
+	runtime.Ambiguous:      {policy.EgressBlocked, "Servers differ on which rule its method and path would fit, so it was blocked", "Have the application send a plain path, with no dot segment or escaped slash."},
+	runtime.TooMany:        {policy.EgressUnhandled, "It was past the most that the gateway holds at a time, so it was blocked", "Have the application close its connections, or open fewer."},
 	runtime.NoAnswer:       {policy.EgressUnhandled, "Its mock or capture has no answer for the request", "Add a reply to the rule's mock. `greenroom egress` shows the method and the path."},
 }
 
