@@ -84,7 +84,7 @@ func mailgunLetter(fields, files url.Values) letter {
 				own[variable] = fields.Get(name)
 			}
 		}
-		values, _ := json.Marshal(own)
+		values, _ := json.Marshal(own) //nolint:errchkjson // strings always encode
 		l.text = templated(fields.Get("template"), []byte(cmp.Or(fields.Get("t:variables"), fields.Get("h:X-Mailgun-Variables"))), values)
 	}
 	return l
