@@ -31,17 +31,23 @@ func TestTheRehearsalEnvironmentLeadsToTheServices(t *testing.T) {
 		{oneService + `providers: {a: {kind: grpc, url: "grpcs://api.shop.example"}}`, "default rehearsal | grpc://localhost:8080 | baseUrl=grpc://localhost:8080"},
 		{oneService + `providers: {a: {kind: openapi, source: a.yaml, auth: u}}
 auth: {u: {kind: token}}`, "rehearsal | http://localhost:8080 | baseUrl=http://localhost:8080"},
-		{oneService + `providers: {a: {kind: http, url: "{{baseUrl}}"}, b: {kind: graphql, url: "{{baseUrl}}/graphql"}}
+		{
+			oneService + `providers: {a: {kind: http, url: "{{baseUrl}}"}, b: {kind: graphql, url: "{{baseUrl}}/graphql"}}
 environments:
   rehearsal: {vars: {sku: B2}}
   live: {vars: {baseUrl: "https://Shop.example/api", feed: "wss://shop.example/feed", host: shop.example, sku: A1, key: {secret: "env:KEY"}}}`,
-			"live rehearsal | http://localhost:8080/api http://localhost:8080/api/graphql | sku=B2 baseUrl=http://localhost:8080/api feed=ws://localhost:8080/feed host=localhost:8080"},
+			"live rehearsal | http://localhost:8080/api http://localhost:8080/api/graphql | sku=B2 baseUrl=http://localhost:8080/api feed=ws://localhost:8080/feed host=localhost:8080",
+		},
 		{oneService + `providers: {a: {kind: http, url: "{{baseUrl}}"}}
 environments: {live: {vars: {baseUrl: {secret: "env:URL"}}}}`, "live rehearsal | http://localhost:8080 | baseUrl=http://localhost:8080"},
-		{oneService + `providers: {a: {kind: http, url: "https://a.example"}, b: {kind: http, url: "https://b.example"}}`,
-			"default rehearsal | https://a.example https://b.example | baseUrl=http://localhost:8080"},
-		{two + `providers: {a: {kind: http, url: "http://127.0.0.1:9000/x"}, b: {kind: http, url: "https://b.example/y", service: web}, c: {kind: http, url: "https://b.example/z"}}`,
-			"default rehearsal | http://localhost:9000/x http://localhost:8080/y http://localhost:8080/z | baseUrl=http://localhost:8080"},
+		{
+			oneService + `providers: {a: {kind: http, url: "https://a.example"}, b: {kind: http, url: "https://b.example"}}`,
+			"default rehearsal | https://a.example https://b.example | baseUrl=http://localhost:8080",
+		},
+		{
+			two + `providers: {a: {kind: http, url: "http://127.0.0.1:9000/x"}, b: {kind: http, url: "https://b.example/y", service: web}, c: {kind: http, url: "https://b.example/z"}}`,
+			"default rehearsal | http://localhost:9000/x http://localhost:8080/y http://localhost:8080/z | baseUrl=http://localhost:8080",
+		},
 		{two + `providers: {a: {kind: http, url: "https://a.example"}}`, "default rehearsal | https://a.example | baseUrl=http://localhost:8080"},
 	} {
 		p, env := rehearsalOf(t, test.manifest)

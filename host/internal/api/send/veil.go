@@ -71,11 +71,12 @@ func withoutVariables(body []byte, vars map[string]jsontext.Value) string {
 	redactor := &secret.Redactor{}
 	var learn func(name string, value gjson.Result)
 	learn = func(name string, value gjson.Result) {
-		if value.Type == gjson.JSON {
+		switch value.Type {
+		case gjson.JSON:
 			for _, member := range value.ForEach {
 				learn(name, member)
 			}
-		} else if value.Type == gjson.String || value.Type == gjson.Number {
+		case gjson.String, gjson.Number:
 			redactor.Add(name, value.String())
 		}
 	}
