@@ -47,7 +47,7 @@ func lintsOf(seen *database.Rehearsal) (all []string) {
 	return all
 }
 
-func TestACommandIsWatched(t *testing.T) {
+func TestACommandIsWatched(t *testing.T) { //nolint:gocognit // its parts share one golden
 	t.Parallel()
 	k := start(t).build(store + "CREATE TABLE schema_migrations_lock (held bool); INSERT INTO schema_migrations_lock VALUES (false)")
 	const all = "AccessExclusive reads_and_writes"
@@ -57,8 +57,10 @@ func TestACommandIsWatched(t *testing.T) {
 			{"ALTER TABLE users ALTER age SET NOT NULL", "users " + all + " 0-0; 0:users scanned"},
 			{"CREATE INDEX CONCURRENTLY ON users (email)|DROP INDEX CONCURRENTLY users_age", "0:users scanned indexed"},
 			{"VACUUM FULL tiny|TRUNCATE empty", "tiny " + all + " 0-0; empty " + all + " 1-1; empty Share writes 1-1; 0:tiny rewrote"},
-			{"BEGIN|SET TRANSACTION ISOLATION LEVEL SERIALIZABLE|LOCK tiny|UPDATE orders SET user_id = 1|COMMIT|UPDATE orders SET user_id = 2",
-				"tiny " + all + " 0-1; orders RowExclusive row_writes 1-1; orders RowExclusive row_writes 2-2; 1:orders scanned 5000; 2:orders scanned 5000"},
+			{
+				"BEGIN|SET TRANSACTION ISOLATION LEVEL SERIALIZABLE|LOCK tiny|UPDATE orders SET user_id = 1|COMMIT|UPDATE orders SET user_id = 2",
+				"tiny " + all + " 0-1; orders RowExclusive row_writes 1-1; orders RowExclusive row_writes 2-2; 1:orders scanned 5000; 2:orders scanned 5000",
+			},
 			{"GRANT ALL ON tiny TO nobody_here|CREATE POLICY p ON empty TO someone USING (true)", "empty " + all + " 1-1"},
 			{"CREATE UNIQUE INDEX CONCURRENTLY canary ON users (email)", "line 1 unique_violation; "},
 			{"INSERT INTO tiny VALUES (3, 3)|INSERT INTO tiny VALUES (3, 3)", "0:tiny 1; line 2 unique_violation tiny_pkey"},

@@ -83,11 +83,12 @@ func (r *Rehearsal) summarise(m *verdict.Measurements, report *Report, sizes siz
 	}
 	if r.NonePending {
 		why := "the base revision has all that the folder has"
-		if report.command != nil {
+		switch {
+		case report.command != nil:
 			why = "the command changed nothing in the database that DATABASE_URL names"
-		} else if report.History != "" {
+		case report.History != "":
 			why = fmt.Sprintf("%s lists %d as applied, and the change adds none", verdict.Name(report.History), report.Applied)
-		} else if r.Base == nil || r.OnBase && report.Applied == 0 {
+		case r.Base == nil || r.OnBase && report.Applied == 0:
 			why = "nothing in " + verdict.Path(report.Dir) + " is new"
 		}
 		m.Gaps = append(m.Gaps, "no migration is pending, so nothing was rehearsed: "+why)
