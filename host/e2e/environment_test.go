@@ -167,10 +167,11 @@ services:
 }
 
 func TestStartingAppliesThePendingMigrations(t *testing.T) {
-	p, agent := withServices(t, onePuppet+"database: {seed: seed.sql, migrations: {dir: migrations}}\n")
+	p := withPostgres(t, onePuppet+"database: {seed: seed.sql, migrations: {dir: migrations}}\n").Sealed()
 	p.Write("migrations/README.md", "")
 	gitIn(t, p.Dir, "init", "-qb", "main")
 	commitChange(t, p)
+	agent := p.Connect(allowedAll)
 	prepare(agent, "refresh").Is("verdict", "PASS")
 	p.Write("migrations/001_colour.sql", "ALTER TABLE things ADD colour text DEFAULT 'red';")
 	up(agent).Is("verdict", "PASS").Has("summary", "Applied 1 migration")

@@ -17,18 +17,21 @@ import (
 	"github.com/greenroom-dev/greenroom/proto/sdk/runtime"
 )
 
-// requestFor stamps a service with two halves: what the checkout shows, which anyone can compare, and the values of its variables.
+// requestFor stamps a service with what the checkout shows, which anyone can compare, the values of its variables, and its port.
 func (s *Start) requestFor(service *project.Service) (runtime.StartRequest, error) {
 	process, err := s.sealed.Process(service.Name, service.Command, service.Name)
 	return runtime.StartRequest{
 		Environment: s.Ref(), Process: process, Kind: service.Kind, Port: service.Port, Schedule: service.Schedule,
 		Health: runtime.Health{Path: service.Health.Path, Command: service.Health.Command, Timeout: time.Duration(service.Health.Timeout)},
-		Stamp:  s.sealed.Checkout.StampOf(service) + "." + project.Digest(fmt.Sprint(process.Env)),
+		Stamp:  s.sealed.Checkout.StampOf(service) + "." + project.Digest(fmt.Sprint(process.Env)) + portStamp(service),
 	}, err
 }
 
-// stopChanged stops each service that is not running as the checkout has it, and returns those to start.
-func (s *Start) stopChanged(ctx context.Context) (map[string]runtime.StartRequest, error) {
+func portStamp(service *project.Service) string { return fmt.Sprint(":", service.Port) }
+
+// due returns the services that are not running as the checkout has them. Each serves on until it is replaced, and so
+// keeps its URL. Only one that is gone from the manifest is stopped now, or one whose port another may want.
+func (s *Start) due(ctx context.Context) (map[string]runtime.StartRequest, error) {
 	due := map[string]runtime.StartRequest{}
 	for name, service := range s.ws.Services.All() {
 		req, err := s.requestFor(&service)
@@ -41,7 +44,7 @@ func (s *Start) stopChanged(ctx context.Context) (map[string]runtime.StartReques
 	}
 	var stops errgroup.Group
 	for _, status := range s.State.Services {
-		if _, restarts := due[status.Name]; restarts || !slices.Contains(s.ws.Services.Names(), status.Name) {
+		if service, stays := s.ws.Services.Get(status.Name); !stays || !strings.HasSuffix(status.Stamp, portStamp(&service)) {
 			stops.Go(func() error {
 				_, err := seal.Call(ctx, s.Runtime, runtime.Plugin.Stop, runtime.StopRequest{Environment: s.Ref(), Name: status.Name})
 				return err

@@ -144,7 +144,7 @@ func (s *Start) bringUp(ctx context.Context, m *verdict.Measurements) error {
 	if !exit.Cached && service == "" && exit.Took > 0 {
 		m.Measure("build_time", float64(exit.Took.Milliseconds()), "ms")
 	}
-	due, err := s.stopChanged(ctx)
+	due, err := s.due(ctx)
 	if err != nil {
 		return err
 	}
