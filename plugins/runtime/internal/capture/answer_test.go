@@ -47,6 +47,7 @@ var exchanges = []struct {
 	{"verify.twilio.com/v2/Services/VA0/VerificationCheck", "To=%2B15005550001&Code=1234", 404, "20404", ""},
 	{hookURL, `payload={"attachments": [{"title": "Hi", "fields": [{"value": "there"}]}]}`, 200, "ok", "there\nHi"},
 	{"hooks.slack.com/triggers/T0/1/" + credential, `{"who": "Ann"}`, 200, `"ok":true`, "Template workflow\nwho: Ann"},
+	{"hooks.slack.com/app/T0/1/" + credential, `{"text": "Hi"}`, 200, "ok", "Hi"},
 	{hookURL, `{}`, 400, "no_text", ""},
 	{hookURL, `text`, 400, "invalid_payload", ""},
 	{"slack.com/api/chat.postMessage", "channel=C1&text=a+%26lt%3B+b&token=" + credential, 200, `"ok":true`, "a < b"},

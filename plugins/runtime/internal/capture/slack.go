@@ -67,7 +67,7 @@ func LoggedPath(provider, host, path string) string {
 
 // hookPrefix returns the first segment of a path whose rest is a credential, or "".
 func hookPrefix(path string) string {
-	for _, prefix := range []string{"/services/", "/actions/", "/commands/", "/triggers/", "/workflows/"} {
+	for _, prefix := range []string{"/services/", "/actions/", "/commands/", "/app/", "/triggers/", "/workflows/"} {
 		if strings.HasPrefix(path, prefix) {
 			return prefix
 		}

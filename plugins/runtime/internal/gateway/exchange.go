@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/greenroom-dev/greenroom/plugins/runtime/internal/capture"
 	"github.com/greenroom-dev/greenroom/proto/sdk/runtime"
 )
 
@@ -25,7 +26,8 @@ type exchange struct {
 	to      target
 	secure  bool
 	verdict
-	logged bool
+	note    note
+	settled bool
 }
 
 func (g *Gateway) handle(w http.ResponseWriter, r *http.Request) {
@@ -73,7 +75,7 @@ func (g *Gateway) newExchange(f *flow, w http.ResponseWriter, r *http.Request) *
 			port = int(given)
 		}
 	}
-	return &exchange{gateway: g, w: w, r: r, to: g.names.claimed(f.to, asked.Hostname(), port), secure: secure}
+	return &exchange{gateway: g, w: w, r: r, to: g.names.claimed(f.to, asked.Hostname(), port), secure: secure, note: note{log: g.log}}
 }
 
 func (x *exchange) scheme() string {
@@ -95,15 +97,24 @@ func (x *exchange) host() string {
 	return x.to.String()
 }
 
-// record logs the request once. It comes before any of the answer is sent.
+// record logs the request's outcome, once. It comes before any of the answer is sent.
 func (x *exchange) record(status int) error {
-	if x.logged {
+	if x.settled {
 		return nil
 	}
-	x.logged = true
+	x.settled = true
+	return x.log(status)
+}
+
+// log writes the request down as it now stands.
+func (x *exchange) log(status int) error {
+	provider := ""
+	if x.rule != nil {
+		provider = x.rule.Provider
+	}
 	d := x.decision(x.to, x.scheme())
-	d.Method, d.Path, d.Status = x.r.Method, cmp.Or(x.r.URL.EscapedPath(), "/"), status
-	return x.gateway.log.add(d, 1)
+	d.Method, d.Path, d.Status = x.r.Method, capture.LoggedPath(provider, x.to.host, cmp.Or(x.r.URL.EscapedPath(), "/")), status
+	return x.note.write(d)
 }
 
 // tunnel plays the proxy that a client believes it has. No proxy is contacted, and what
@@ -131,7 +142,8 @@ func (x *exchange) tunnel(f *flow) {
 
 // standIn has a capture or a mock answer. Whether it knew the request is logged before the client hears.
 func (x *exchange) standIn(answer func(http.ResponseWriter, *http.Request) (known bool)) {
-	if x.r.ContentLength < 0 || x.r.ContentLength > 256<<10 {
+	// A small body may unpack into a large one.
+	if x.r.ContentLength < 0 || x.r.ContentLength > 256<<10 || x.r.Header.Get("Content-Encoding") != "" {
 		select {
 		case x.gateway.uploads <- struct{}{}:
 			defer x.gateway.uploads.give()

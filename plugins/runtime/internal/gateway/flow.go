@@ -72,6 +72,7 @@ func (g *Gateway) serve(f *flow) {
 	kind := f.sniff(silence(f, v))
 	if kind == silent && v.mode == runtime.Allow {
 		if g.spliceIfGreeted(f, v) {
+			f.accounted.Store(true)
 			return
 		}
 		kind = f.sniff(patience)

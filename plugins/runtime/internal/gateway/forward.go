@@ -26,6 +26,10 @@ func (x *exchange) forward(ctx context.Context) {
 		secret = newMask(x.rule.Credential, r.Header.Get("Authorization"))
 		askPlainly(r)
 	}
+	if x.log(0) != nil {
+		x.unlogged()
+		return
+	}
 	proxy := httputil.ReverseProxy{
 		Transport: x.rule.upstream,
 		ErrorLog:  quiet(),
@@ -78,6 +82,7 @@ func dropDetours(header http.Header) {
 	if !strings.EqualFold(header.Get("Upgrade"), "websocket") {
 		header.Del("Upgrade")
 	}
+	header.Del("Max-Forwards") // it would have the user's proxy answer a TRACE, with its own login in the echo
 	for name := range header {
 		switch strings.ReplaceAll(strings.ToLower(name), "_", "-") {
 		case "x-original-url", "x-rewrite-url", "x-forwarded-host", "x-original-host", "x-host", "x-http-host-override":

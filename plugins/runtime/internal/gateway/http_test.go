@@ -29,6 +29,7 @@ func TestEachModeAnswersOverHTTP1AndHTTP2(t *testing.T) {
 			{"http://mock.test/b", "", "http mock.test:80 POST /b mock #3 no_answer 404"},
 			{"https://no.test/", "egress rule 4 blocks it", "https no.test:443 POST / block #4 403"},
 			{"https://other.test/?key=k", "{host: other.test, mode: allow}", "https other.test:443 POST / block #0 default 403"},
+			{"https://hooks.slack.com/services/T0/B0/secret", "no egress rule", "https hooks.slack.com:443 POST /services/**** block #0 default 403"},
 			{"https://192.0.2.7/", "raw_address", "https 192.0.2.7:443 POST / block #0 raw_address 403"},
 		} {
 			letter := strings.NewReader(`{"from":"a@shop.test","to":"b@shop.test","subject":"s","text":"t"}`)

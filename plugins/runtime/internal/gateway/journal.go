@@ -26,6 +26,8 @@ const (
 type entry struct {
 	runtime.Decision
 	Count int64
+	// Was is the earlier entry that this one corrects, if any.
+	Was *runtime.Decision `json:",omitempty"`
 }
 
 type journal struct {
@@ -52,10 +54,28 @@ func openJournal(dir string) (*journal, error) {
 	return j, j.compact()
 }
 
-// add hands a decision to the kernel, so that other processes see it and it outlives this one.
 func (j *journal) add(d runtime.Decision, count int64) error {
-	d.Host, d.Method, d.Path = clip(d.Host, 253), clip(d.Method, 32), clip(d.Path, 512)
-	line, err := json.Marshal(entry{d, count})
+	return j.write(entry{Decision: clipped(d), Count: count})
+}
+
+// A note is one decision's place in the log. It is written before anything leaves, and again with the outcome.
+type note struct {
+	log  *journal
+	last *runtime.Decision
+}
+
+func (n *note) write(d runtime.Decision) error {
+	e := entry{Decision: clipped(d), Count: 1, Was: n.last}
+	if e.Was != nil {
+		e.At = e.Was.At
+	}
+	n.last = &e.Decision
+	return n.log.write(e)
+}
+
+// write hands an entry to the kernel, so that other processes see it and it outlives this one.
+func (j *journal) write(e entry) error {
+	line, err := json.Marshal(e)
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if j.failure != nil {
@@ -72,12 +92,16 @@ func (j *journal) add(d runtime.Decision, count int64) error {
 		return err
 	}
 	j.written += len(line) + 1
-	j.summary.add(entry{d, count})
+	j.summary.add(e)
 	return nil
 }
 
-// clip also makes text what it will be once read back, so that writer and reader tally alike.
-func clip(text string, size int) string { return strings.ToValidUTF8(text[:min(len(text), size)], "?") }
+// clipped also makes text what it will be once read back, so that writer and reader tally alike.
+func clipped(d runtime.Decision) runtime.Decision {
+	clip := func(text string, size int) string { return strings.ToValidUTF8(text[:min(len(text), size)], "?") }
+	d.Host, d.Method, d.Path = clip(d.Host, 253), clip(d.Method, 32), clip(d.Path, 512)
+	return d
+}
 
 func (j *journal) compact() error {
 	file, err := os.OpenFile(j.path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)

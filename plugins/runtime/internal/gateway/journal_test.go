@@ -2,11 +2,13 @@ package gateway
 
 import (
 	"fmt"
+	"net"
 	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/greenroom-dev/greenroom/proto/sdk/runtime"
@@ -59,6 +61,40 @@ func TestTalliesStayExactInABoundedLog(t *testing.T) {
 	}
 }
 
+func TestWhatLeavesIsLoggedFirstAndCountedOnce(t *testing.T) {
+	arrived, release := make(chan http.Header), make(chan struct{})
+	hold := func(header http.Header) {
+		arrived <- header
+		<-release
+	}
+	r := newRig(t, outside(t, "pay.test", runtime.Allow, func(_ http.ResponseWriter, r *http.Request) { hold(r.Header) }),
+		runtime.Rule{Host: "db.test", Mode: runtime.Allow, Upstream: serveEach(listen(t), func(net.Conn) { hold(nil) })})
+	for _, c := range []struct {
+		send          func()
+		before, after string
+	}{
+		{func() { r.get("https://pay.test/", "Max-Forwards: 0") }, "https pay.test:443 GET / allow #1 0", "https pay.test:443 GET / allow #1 200"},
+		{func() { line(r.dialTLS("db.test:465", "db.test")) }, "smtp db.test:465 allow #2 0", "smtp db.test:465 block #2 unreachable 0"},
+	} {
+		var client sync.WaitGroup
+		client.Go(c.send)
+		if header := <-arrived; header.Get("Max-Forwards") != "" {
+			t.Error("a request could be addressed to a proxy on its way")
+		}
+		r.logged(c.before)
+		r.log.mu.Lock()
+		r.log.written = 2 * maxEntryBytes // so the outcome goes to a new file
+		r.log.mu.Unlock()
+		release <- struct{}{}
+		client.Wait()
+		r.logged(c.after)
+	}
+	got := must(ReadTraffic(r.dir, 10))
+	if all, _ := totals(got); all != 2 || len(got.Tallies) != 2 || len(got.Recent) != 2 {
+		t.Errorf("the log has %+v", got)
+	}
+}
+
 func TestALogThatCannotBeWrittenStopsTrafficAndIsAnError(t *testing.T) {
 	for name, spoil := range map[string]func(*journal){
 		"write":   func(j *journal) { j.file.Close() },
@@ -68,7 +104,6 @@ func TestALogThatCannotBeWrittenStopsTrafficAndIsAnError(t *testing.T) {
 		r.log.mu.Lock()
 		spoil(r.log)
 		r.log.mu.Unlock()
-		r.get("https://blocked.test/")
 		if got := r.get("https://allowed.test/"); got.status != http.StatusServiceUnavailable {
 			t.Errorf("%s: %+v", name, got)
 		}

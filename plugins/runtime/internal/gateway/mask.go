@@ -31,7 +31,8 @@ func newMask(credential, authorization string) *mask {
 	}
 	var forms []string
 	for _, secret := range secrets {
-		forms = append(forms, hex.EncodeToString([]byte(secret)))
+		inUTF16 := strings.Join(strings.Split(secret, ""), "\x00") // which an Accept header can ask for
+		forms = append(forms, hex.EncodeToString([]byte(secret)), inUTF16)
 		for _, text := range append(inBase64(secret), secret) {
 			forms = append(forms, escapes(text)...)
 		}

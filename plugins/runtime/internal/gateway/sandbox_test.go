@@ -103,7 +103,7 @@ func TestEachFormOfAnEchoIsMasked(t *testing.T) {
 	quoted := string(must(json.Marshal(credential)))
 	forms := []string{
 		strings.ToUpper(credential), hex.EncodeToString([]byte(credential)), url.QueryEscape(credential), url.PathEscape(credential),
-		quoted, strings.ReplaceAll(quoted, "/", `\/`), strings.ReplaceAll(credential, "&", "&amp;"),
+		quoted, strings.ReplaceAll(quoted, "/", `\/`), strings.ReplaceAll(credential, "&", "&amp;"), strings.ReplaceAll(credential, "", "\x00"),
 	}
 	for _, before := range []string{"", "a", "ab"} {
 		for _, encoding := range []*base64.Encoding{base64.StdEncoding, base64.URLEncoding} {

@@ -14,13 +14,11 @@ import (
 
 // splice joins a client that has spoken to its upstream.
 func (g *Gateway) splice(f *flow, v verdict) {
-	server, err := g.connect(f, v)
-	if err != nil {
-		g.record(f, v.blocked(reasonOf(err)), f.protocol())
-		return
+	f.accounted.Store(true)
+	if server, err := g.connect(f, v); err == nil {
+		defer server.Close()
+		g.join(f, v, server, server)
 	}
-	defer server.Close()
-	g.join(f, v, server, server)
 }
 
 // spliceIfGreeted connects a silent client's upstream, to see who speaks first. It returns false if
@@ -28,11 +26,7 @@ func (g *Gateway) splice(f *flow, v verdict) {
 func (g *Gateway) spliceIfGreeted(f *flow, v verdict) bool {
 	server, err := g.connect(f, v)
 	if err != nil {
-		if f.await(1, time.Now().Add(time.Second)) == nil {
-			return false
-		}
-		g.record(f, v.blocked(reasonOf(err)), f.protocol())
-		return true
+		return f.await(1, time.Now().Add(time.Second)) != nil
 	}
 	defer server.Close()
 	greeting, greeted := bufio.NewReader(server), make(chan error, 1)
@@ -46,29 +40,27 @@ func (g *Gateway) spliceIfGreeted(f *flow, v verdict) bool {
 	_ = server.SetReadDeadline(time.Unix(1, 0))
 	serverErr := <-greeted
 	_, _ = f.SetReadDeadline(time.Time{}), server.SetReadDeadline(time.Time{})
-	switch {
-	case !errors.Is(err, os.ErrDeadlineExceeded):
-		return false
-	case serverErr != nil:
-		g.record(f, v, f.protocol())
-	default:
+	if errors.Is(err, os.ErrDeadlineExceeded) && serverErr == nil {
 		g.join(f, v, server, greeting)
 	}
-	return true
+	return err != nil
 }
 
+// connect logs a connection and then makes it, since even its lookup and its handshake tell the world a name.
 func (g *Gateway) connect(f *flow, v verdict) (net.Conn, error) {
-	if err := g.log.err(); err != nil {
+	n := note{log: g.log}
+	if err := n.write(v.decision(f.to, f.protocol())); err != nil {
 		return nil, err
 	}
-	return v.rule.upstream.stream(g.ctx, f.to, f.tls)
+	server, err := v.rule.upstream.stream(g.ctx, f.to, f.tls)
+	if err != nil {
+		_ = n.write(v.blocked(reasonOf(err)).decision(f.to, f.protocol())) // see record
+	}
+	return server, err
 }
 
 // join copies both ways until both have ended, or either fails.
 func (g *Gateway) join(f *flow, v verdict, server net.Conn, fromServer io.Reader) {
-	if !g.record(f, v, f.protocol()) {
-		return
-	}
 	ctx, cancel := g.while(g.ctx, v, func(p *policy) verdict { return p.stream(f.to) })
 	defer cancel()
 	context.AfterFunc(ctx, func() { _, _ = server.Close(), f.Close() })

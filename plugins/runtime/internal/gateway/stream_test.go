@@ -76,6 +76,9 @@ func TestKeepingQuietFirstDoesNotHideARequest(t *testing.T) {
 	<-connected
 	raw(conn, "GET / HTTP/1.1\r\nHost: evil.test\r\n\r\n")
 	r.logged("http evil.test:3306 GET / block #0 default 403")
+	if got := describe(must(ReadTraffic(r.dir, 2)).Recent[0]); got != "tcp allowed.test:3306 allow #1 0" {
+		t.Errorf("the idle connection was logged as %q", got)
+	}
 }
 
 func TestMailIsCapturedHoweverItIsSent(t *testing.T) {

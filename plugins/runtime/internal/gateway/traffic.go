@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/greenroom-dev/greenroom/proto/sdk"
 	"github.com/greenroom-dev/greenroom/proto/sdk/runtime"
@@ -24,6 +25,8 @@ func ReadTraffic(dir string, tail int) (*runtime.Traffic, error) {
 	if err != nil {
 		return nil, unreadableLog(err)
 	}
+	// The log keeps a tally that corrections have emptied, since the limit counts it.
+	s.tallies = slices.DeleteFunc(s.tallies, func(tally runtime.Tally) bool { return tally.Count == 0 })
 	return s.traffic(tail), nil
 }
 
@@ -76,8 +79,22 @@ type summary struct {
 }
 
 func (s *summary) add(e entry) {
-	s.count(runtime.Tally{Host: e.Host, Port: e.Port, Protocol: e.Protocol, Mode: e.Mode, Reason: e.Reason, Count: e.Count})
-	s.recent = append(s.recent[max(len(s.recent)+1-maxRecent, 0):], e.Decision)
+	s.count(tallyOf(e.Decision, e.Count))
+	if e.Was == nil {
+		s.recent = append(s.recent[max(len(s.recent)+1-maxRecent, 0):], e.Decision)
+		return
+	}
+	s.count(tallyOf(*e.Was, -e.Count))
+	for i, d := range slices.Backward(s.recent) {
+		if d == *e.Was {
+			s.recent[i] = e.Decision
+			return
+		}
+	}
+}
+
+func tallyOf(d runtime.Decision, count int64) runtime.Tally {
+	return runtime.Tally{Host: d.Host, Port: d.Port, Protocol: d.Protocol, Mode: d.Mode, Reason: d.Reason, Count: count}
 }
 
 // count drops the host and port of a tally past the limit, and never its mode or its reason.
