@@ -67,23 +67,27 @@ func Remove(dir string) error {
 		return nil
 	}
 	// The tree's links are untrusted, so modes are changed only through a root.
-	if root, err := os.OpenRoot(dir); err == nil {
-		unlock(root)
+	if parent, err := os.OpenRoot(filepath.Dir(dir)); err == nil {
+		defer parent.Close()
+		unlock(parent, filepath.Base(dir))
 	}
 	return os.RemoveAll(dir)
 }
 
-func unlock(root *os.Root) {
+// unlock opens a folder, and all below it, to their owner.
+func unlock(parent *os.Root, name string) {
+	if info, err := parent.Lstat(name); err != nil || !info.IsDir() {
+		return
+	}
+	_ = parent.Chmod(name, 0o700)
+	root, err := parent.OpenRoot(name)
+	if err != nil {
+		return
+	}
 	defer root.Close()
 	entries, _ := fs.ReadDir(root.FS(), ".")
 	for _, entry := range entries {
-		if !entry.IsDir() {
-			continue
-		}
-		_ = root.Chmod(entry.Name(), 0o700)
-		if below, err := root.OpenRoot(entry.Name()); err == nil {
-			unlock(below)
-		}
+		unlock(root, entry.Name())
 	}
 }
 

@@ -118,6 +118,8 @@ func undoing(w *world) {
 	for _, command := range []string{`client unmount "$PWD"`, "client unmount /proc/sys", "client remount /usr", "client flush", "test -w /usr/bin", "test -w /etc", "test -w /proc/sys/kernel/core_pattern"} {
 		w.fails(command)
 	}
+	w.prints("touch /tmp/a ~/a && chmod 500 /tmp && chmod 0 ~ && echo locked", "locked")
+	equal(w, "what teardown leaves", fmt.Sprint(w.remove().Left), "[]")
 }
 
 func secrets(w *world) {
