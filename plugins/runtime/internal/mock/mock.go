@@ -37,6 +37,9 @@ func New(host string, m runtime.Mock) (*Mock, error) {
 	}
 	mock := &Mock{replies: m.Replies}
 	if m.OIDC != nil {
+		if m.OIDC.Issuer == "" && strings.Contains(host, "*") {
+			return nil, errors.New("a host with * cannot be its tokens' issuer; spell the host out, or write mock: {oidc: {issuer: URL}}")
+		}
 		mock.identity = oidc.New(host, m.OIDC.Issuer)
 	}
 	if len(m.Catalog) > 0 {

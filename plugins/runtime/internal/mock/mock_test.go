@@ -55,6 +55,14 @@ func TestDiscoveryAndTokensAgreeOnTheIssuer(t *testing.T) {
 	}
 }
 
+func TestAPatternIsNoIssuer(t *testing.T) {
+	if _, err := New("*.auth0.com", runtime.Mock{OIDC: &runtime.OIDC{}}); err == nil || !strings.Contains(err.Error(), "issuer: URL") {
+		t.Errorf("with no issuer: %v", err)
+	}
+	const issuer = "https://shop.auth0.com/"
+	providerAt(t, "*.auth0.com", issuer).do("GET /.well-known/openid-configuration", "").is("issuer", issuer)
+}
+
 func TestKeysTokensAndUserInfo(t *testing.T) {
 	p := providerAt(t, "www.googleapis.com", "")
 	token := p.mint(`{"sub": "alice", "aud": "shop-1", "account": 9007199254740993}`)
