@@ -31,7 +31,7 @@ func chainThat(action, argument, more string) string {
 }
 
 func TestAChangeOfCodeIsRunSealed(t *testing.T) {
-	p := pullRequest(t, withApplication).Sealed()
+	p := pullRequest(t, withApplication+"environments: {local: {vars: {key: {secret: \"file:ci-key.txt\"}}}}\n").Sealed()
 	p.Write("puppet.yaml", puppetSpec)
 	p.Write("main.go", "package main\n")
 	p.Write(".greenroom/chains/smoke.yaml", chainThat("read", "main.go", ""))
@@ -54,7 +54,11 @@ func TestAChangeOfCodeIsRunSealed(t *testing.T) {
 	equal(t, "the failures under the base's rules", failuresOf(ci(t, p, 1, "fail - - - pass pass - fail - pass"), "where"), `["egress","pay.example:443"]`)
 
 	p.Write("greenroom.yaml", withApplication+"fidelity: {require: [runtime]}\n")
-	p.Edit("greenroom.yaml", "command: puppet", "command: exit 1")
-	equal(t, "the failures", failuresOf(ci(t, p, 1, "pass - - - fail - - pass fail pass"), "rule"), `["service_failed","fidelity_required"]`)
+	p.Edit("greenroom.yaml", "command: puppet", "command: cat ci-key.txt")
+	p.Write("ci-key.txt", "canary")
+	gitIn(t, p.Dir, "rm", "-qf", ".greenroom/chains/smoke.yaml")
+	result := ci(t, p, 1, "fail - - - fail - - pass fail pass")
+	equal(t, "the failures", failuresOf(result, "where"), `["chains.smoke.yaml","services.web","runtime: native"]`)
+	contains(t, result.Get(`evidence.items.#(kind=="log").detail`).Str, "ci-key.txt: No such file")
 	p.Connect(rig.Client{}).OK("inspect_environments", `{"project_id": "demo", "scope": "machine"}`).Is("total", "0")
 }

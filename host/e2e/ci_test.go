@@ -123,7 +123,7 @@ func TestAnUnsafeMigrationFailsUnderTheBasesPolicyUntilAPersonLoosensIt(t *testi
 	agent := p.Connect(rig.Client{})
 	agent.Fails("UNKNOWN_FIELD", "rehearse_change", `{"project_id": "demo", "allow_loosening": true}`)
 	ended(agent, agent.OK("rehearse_change", inDemo)).Is("verdict", "FAIL").Has("branch", "detached-").Is("base", "main").
-		Is("checks.#.status", `["fail","not_applicable","fail","pass"]`).
+		Is("checks.#.status", `["fail","not_applicable","fail","pass","not_applicable"]`).
 		Is(`findings.items.#(rule=="lock_held").level`, "fail").Is(`findings.items.#(where=="policy.lock_fail").line`, "12")
 	allowed := ci(t, p, 0, "pass - warn pass", "--allow-loosening")
 	contains(t, allowed.Get("checks.0.summary").Str, "allowed", "policy.lock_fail")
@@ -152,7 +152,7 @@ func TestReportsPlaceAFailureAndQuoteNeitherTheStatementNorPostgres(t *testing.T
 		} `xml:"testsuite"`
 	}
 	equal(t, "reading the XML", xml.Unmarshal([]byte(cases), &suites), nil)
-	equal(t, "tests, failures, errors and skips", []int{suites.Suite.Tests, suites.Suite.Failures, suites.Suite.Errors, suites.Suite.Skipped}, []int{4, 2, 1, 1})
+	equal(t, "tests, failures, errors and skips", []int{suites.Suite.Tests, suites.Suite.Failures, suites.Suite.Errors, suites.Suite.Skipped}, []int{5, 2, 1, 2})
 	for _, private := range []string{"obey me", "4711 -", "seeded memo", "invalid input syntax"} {
 		equal(t, private+" is shown", strings.Contains(out.Stdout+out.Stderr+page+cases, private), false)
 	}

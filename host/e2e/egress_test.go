@@ -13,7 +13,7 @@ const withEgress = onePuppet + `egress:
     - {host: API.open.example, method: get, mode: allow, upstream: "ECHO"}
     - {host: pay.example, mode: sandbox, upstream: "ECHO", credential: {secret: "env:SANDBOX_KEY"}}
     - {host: unset.example, mode: sandbox, upstream: "ECHO", credential: {secret: "env:ABSENT"}}
-    - {host: "*.rates.example", mode: mock, mock: [{path: /today, body: {usd: 1.1}}]}
+    - {host: "*.rates.example", mode: mock, mock: [{path: /today, body: {usd: 1.10}}]}
     - {host: things.example, mode: mock, mock: {openapi: openapi.yaml}}
 `
 
@@ -32,7 +32,7 @@ func TestTheFirewallReportsWhatBecameOfEachCall(t *testing.T) {
 	fetch := func(url string) string { return rig.Ask(t, urlOf(agent, "web"), "fetch", url) }
 	contains(t, fetch("https://api.open.example/things"), "200 ")
 	contains(t, fetch("https://api.open.example/private/x"), "403 ")
-	contains(t, fetch("https://eu.rates.example/today"), `200 {"usd":1.1}`)
+	contains(t, fetch("https://eu.rates.example/today"), `200 {"usd":1.10}`)
 	contains(t, fetch("https://things.example/things"), "200 ")
 	answer := fetch("https://pay.example/things")
 	equal(t, "what the sandbox was sent", echo.Last().Headers.Get("Authorization"), "Bearer the-sandbox-key")

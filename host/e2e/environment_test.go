@@ -95,7 +95,7 @@ services:
 `).Sealed()
 	p.Setenv("UNRELATED", "of-the-users-shell")
 	for name, content := range map[string]string{
-		"secrets.ini": "TOKEN=the-services-token\nOTHER=canary", "keys/live": "canary", ".env.local": "canary", ".gitignore": ".env*\n", "plain.txt": "readable",
+		"secrets.ini": "TOKEN=the-services-token\nOTHER=canary", "keys/live": "canary", ".env.local": "canary", "deploy/.env": "canary", ".gitignore": "deploy/\n", "plain.txt": "readable",
 		"../" + filepath.Base(p.Home) + "/note": "canary",
 	} {
 		p.Write(name, content)
@@ -117,7 +117,7 @@ services:
 	rig.NoLeak(t, map[string]string{"the service's variables": env, "the build's": built}, "of-the-users-shell", "GREENROOM_")
 	rig.NoLeak(t, map[string]string{"the build's variables": built}, "the-services-token", "DATABASE_URL")
 	equal(t, "a file of the checkout", rig.Ask(t, web, "read", "plain.txt"), "readable")
-	for _, name := range []string{"secrets.ini", "keys/live", ".env.local", ".git/HEAD", filepath.Join(p.Home, "note"), filepath.Join(p.Home, "state", "environments")} {
+	for _, name := range []string{"secrets.ini", "keys/live", ".env.local", "deploy/.env", ".git/HEAD", filepath.Join(p.Home, "note"), filepath.Join(p.Home, "state", "environments")} {
 		contains(t, rig.Ask(t, web, "read", name), "no such file")
 	}
 	rig.Ask(t, web, "write", "plain.txt")
@@ -131,6 +131,8 @@ services:
 	})
 
 	p.Edit("greenroom.yaml", "007", "008")
+	later.OK("describe_environment", inDemo).Is("verdict", "INCONCLUSIVE").Is("running", "true").Has("summary", "since a person accepted it")
+	exits(t, p.Run("golden", "reset", "--allow", "all"), 2, "greenroom down")
 	later.OK("teardown_environment", tearDown).Is("verdict", "PASS")
 	equal(t, "the branches left", p.Connect(allowedAll).OK("inspect_goldens", inDemo).Get("goldens.0.branches").Int(), 0)
 }
@@ -209,4 +211,13 @@ func TestFiveBranchesRunSideBySideOnOnePort(t *testing.T) {
 		listed.Is("environments.4.dir", "").Is("environments.4.services.0.url", "")
 		exits(t, from.Run("down", listed.Get("environments.0.id").Str), 2)
 	}
+}
+
+func TestAMigrationThatItsCommandHasAppliedIsSeenToBeEdited(t *testing.T) {
+	p, agent := withServices(t, onePuppet+"database: {seed: seed.sql, migrations: {dir: migrations, command: 'true'}}\n")
+	p.Write("migrations/001.js", "one")
+	prepare(agent, "refresh").Is("verdict", "PASS")
+	up(agent).Is("native_verdict", "pass")
+	p.Write("migrations/001.js", "another")
+	up(agent).Is("native_verdict", "warn").Is("findings.items.0.where", "migrations/001.js")
 }

@@ -137,12 +137,14 @@ func TestAServerWithoutAManifestSaysWhatToDoAndPicksOneUp(t *testing.T) {
 
 func TestToolsetsLeaveTheThreeThatAreAlwaysListed(t *testing.T) {
 	p, _ := start(t, asking)
-	agent := p.Connect(rig.Client{Args: []string{"--toolsets", "services"}})
+	agent := p.Connect(rig.Client{Args: []string{"--toolsets", "change"}})
 	var names []string
 	for _, tool := range listTools(t, agent) {
 		names = append(names, tool.Name)
 	}
-	equal(t, "the tools", names, []string{"check_prerequisites", "explain_effective_configuration", "explain_error"})
+	equal(t, "the tools", names, []string{
+		"cancel_rehearsal_run", "check_prerequisites", "explain_effective_configuration", "explain_error", "get_rehearsal_run", "plan_checks_for_change", "rehearse_change",
+	})
 	agent.Fails("UNSUPPORTED", "list_endpoints", `{}`)
 }
 

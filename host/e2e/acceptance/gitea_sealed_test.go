@@ -53,7 +53,7 @@ func TestAnAgentRehearsesGiteaOverMCPAlone(t *testing.T) {
 	passes := func(tool, args string) {
 		t.Helper()
 		if run := agent.Ended("gitea", agent.OK(tool, args)); run.Get("verdict").Str != "PASS" {
-			t.Fatalf("%s gave %s\n%s", tool, run.Raw, agent.Call("read_service_logs", inGitea).Raw)
+			t.Fatalf("%s gave %s\n%s", tool, run.Raw, agent.Call("read_service_logs", inGitea).Get("lines.#.text").Raw)
 		}
 	}
 	passes("prepare_golden", `{"project_id": "gitea", "action": "refresh"}`)

@@ -63,6 +63,9 @@ func (c *cli) ci(ctx context.Context, opts change.Options, to reports) error {
 	if r.Result, err = c.fitToPublish(r.Result); err != nil {
 		return err
 	}
+	for i, finding := range r.Findings.Items {
+		r.Findings.Items[i].Fix = c.forTheShell(finding.Fix)
+	}
 	if err := c.writeReports(r, to); refused != nil || err != nil {
 		return cmp.Or(refused, err)
 	}
@@ -89,6 +92,11 @@ func (c *cli) showChecks(r *verdict.Result) {
 	}
 	if c.table(nil, rows); len(rows) > 0 {
 		c.say("")
+	}
+	for _, line := range r.Evidence.Items {
+		if line.Kind == "log" {
+			c.say("%s | %s", line.Name, line.Detail)
+		}
 	}
 	c.showResult(r)
 }

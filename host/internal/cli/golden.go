@@ -11,6 +11,7 @@ import (
 	"github.com/greenroom-dev/greenroom/host/internal/fault"
 	"github.com/greenroom-dev/greenroom/host/internal/git"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal"
+	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/environment"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/golden"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/verdict"
 	"github.com/greenroom-dev/greenroom/host/internal/text"
@@ -141,7 +142,10 @@ func (c *cli) branchURL(ctx context.Context, _ []string) error {
 }
 
 func (c *cli) resetBranch(ctx context.Context, _ []string) error {
-	return c.onShelf(ctx, "golden reset", func(_ *tool.Call, shelf *golden.Shelf, head git.Head) (err error) {
+	return c.onShelf(ctx, "golden reset", func(call *tool.Call, shelf *golden.Shelf, head git.Head) (err error) {
+		if _, err := environment.Find(ctx, call.Access, head.Branch); err == nil {
+			return fault.Usage.New("this branch's environment is running on its database").Then("Run `greenroom down`, which drops that too.")
+		}
 		var out struct {
 			Dropped bool `json:"dropped"`
 		}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -22,7 +24,7 @@ func (c *cli) supportCommand() *cobra.Command {
 		Short: "Write an archive to attach to a bug report, with secrets masked. It sends nothing",
 		Args:  cobra.NoArgs,
 		RunE: c.run(func(ctx context.Context, _ []string) error {
-			name := cmp.Or(output, time.Now().UTC().Format("greenroom-support-20060102-150405.tar.gz"))
+			name := cmp.Or(output, filepath.Join(os.TempDir(), time.Now().UTC().Format("greenroom-support-20060102-150405.tar.gz")))
 			bundle := &diagnose.Bundle{Archive: text.Path(c.app.Host.Dir, name)}
 			if c.gather(ctx, bundle); ctx.Err() != nil {
 				return ctx.Err()
@@ -33,7 +35,7 @@ func (c *cli) supportCommand() *cobra.Command {
 			return emit(c, bundle, func() { c.showBundle(bundle) })
 		}),
 	}
-	command.Flags().StringVarP(&output, "output", "o", "", "the `FILE` to write (default: greenroom-support-TIME.tar.gz)")
+	command.Flags().StringVarP(&output, "output", "o", "", "the `FILE` to write (default: one in the temporary folder)")
 	return command
 }
 

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"github.com/greenroom-dev/greenroom/host/internal/approval"
 	"github.com/greenroom-dev/greenroom/host/internal/fault"
 	"github.com/greenroom-dev/greenroom/host/internal/git"
+	"github.com/greenroom-dev/greenroom/host/internal/project"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/environment"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/verdict"
@@ -24,6 +26,7 @@ func (c *cli) upCommand() *cobra.Command {
 		Short: "Run the application sealed, or restart what has changed",
 		Args:  cobra.NoArgs,
 		RunE: c.run(func(ctx context.Context, _ []string) error {
+			began := time.Now()
 			return rehearse(ctx, c, "start_environment", rehearsal.Submitting{}, itself, func(r *verdict.Result) {
 				var rows [][]string
 				for _, service := range r.Evidence.Items {
@@ -32,19 +35,19 @@ func (c *cli) upCommand() *cobra.Command {
 					}
 				}
 				c.table([]string{"SERVICE", "URL"}, rows)
-				c.showCauses(ctx, r)
+				c.showCauses(ctx, r, began)
 			})
 		}),
 	}
 }
 
-// showCauses prints the end of each log that a finding points at.
-func (c *cli) showCauses(ctx context.Context, r *verdict.Result) {
+// showCauses prints the end of each log that a finding points at, without what earlier starts wrote.
+func (c *cli) showCauses(ctx context.Context, r *verdict.Result, since time.Time) {
 	const lines = 15
 	for _, finding := range r.Findings.Items {
 		if name := environment.LogOf(finding); name != "" {
 			if logs, _, err := invoke[environment.Logs](ctx, c, "read_service_logs", rehearsal.ReadLogs{Service: name, Tail: lines}); err == nil {
-				c.showLines(logs.Lines)
+				c.showLines(slices.DeleteFunc(logs.Lines, func(line environment.Line) bool { return line.At.Before(since) }))
 			}
 		}
 	}
@@ -118,7 +121,7 @@ func (c *cli) downOther(ctx context.Context, id string) error {
 
 func (c *cli) statusCommand() *cobra.Command {
 	var all bool
-	var extend time.Duration
+	var extend project.Duration
 	command := &cobra.Command{
 		Use:   "status",
 		Short: "Show what runs for this branch, and whether the checkout is newer",
@@ -126,7 +129,7 @@ func (c *cli) statusCommand() *cobra.Command {
 		RunE: c.run(func(ctx context.Context, _ []string) (err error) {
 			switch {
 			case extend != 0:
-				_, err = present(ctx, c, "extend_environment_lifetime", rehearsal.Extend{Hours: extend.Hours()}, func(out *rehearsal.Extended) { c.say("%s", out.Summary) })
+				_, err = present(ctx, c, "extend_environment_lifetime", rehearsal.Extend{Hours: time.Duration(extend).Hours()}, func(out *rehearsal.Extended) { c.say("%s", out.Summary) })
 			case all:
 				_, err = present(ctx, c, "inspect_environments", rehearsal.InspectEnvironments{Scope: "machine"}, func(out *rehearsal.Environments) {
 					c.showRunning(out.Environments)
@@ -139,7 +142,7 @@ func (c *cli) statusCommand() *cobra.Command {
 		}),
 	}
 	command.Flags().BoolVar(&all, "all", false, "list every environment on this machine")
-	command.Flags().DurationVar(&extend, "extend", 0, "put off its expiry by this `TIME`, such as 8h")
+	command.Flags().TextVar(&extend, "extend", extend, "put off its expiry by this `TIME`, such as 8h")
 	command.MarkFlagsMutuallyExclusive("all", "extend")
 	return command
 }

@@ -56,6 +56,17 @@ func (r *Revision) Project(ctx context.Context, manifest string) (*project.Proje
 	return project.Parse(filepath.Join(r.Top, manifest), written)
 }
 
+// ProjectIn returns the manifest that governs a folder of the checkout in the revision, or nil where it has none that can be read.
+func (r *Revision) ProjectIn(ctx context.Context, dir string) *project.Project {
+	folder, _ := filepath.Rel(r.Top, dir) // both are absolute
+	if name := r.Manifest(filepath.ToSlash(folder)); name != "" {
+		if p, err := r.Project(ctx, name); err == nil {
+			return p
+		}
+	}
+	return nil
+}
+
 // Text is Content for a manifest, or a file that goes with one.
 func (r *Revision) Text(ctx context.Context, name string) ([]byte, error) {
 	const most = 4 << 20

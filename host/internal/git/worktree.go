@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"io/fs"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,12 +19,18 @@ func Sources(ctx context.Context, top string) ([]string, error) {
 	return (&Revision{Name: "HEAD", Top: top}).list(ctx, "--cached", "--others", "--exclude-standard")
 }
 
-// Ignored returns what git ignores in the checkout at top. A folder that is ignored whole ends in a slash.
-func Ignored(ctx context.Context, top string) ([]string, error) {
+// Untracked returns the files of the checkout at top that git does not have, ignored or not. It looks only a few folders
+// into one that is untracked whole, since that may be a build's. Outside git it is every file.
+func Untracked(ctx context.Context, top string) (names []string, err error) {
+	const depth = 4
 	if project.Top(top) == "" {
-		return nil, nil
+		return Below(top, "."), nil
 	}
-	return (&Revision{Name: "HEAD", Top: top}).list(ctx, "--others", "--ignored", "--exclude-standard", "--directory")
+	listed, err := (&Revision{Name: "HEAD", Top: top}).list(ctx, "--others", "--directory")
+	for _, name := range listed {
+		names = append(names, walk(top, name, strings.Count(name, "/")+depth)...)
+	}
+	return names, err
 }
 
 func (r *Revision) list(ctx context.Context, flags ...string) ([]string, error) {
@@ -34,14 +41,15 @@ func (r *Revision) list(ctx context.Context, flags ...string) ([]string, error) 
 }
 
 // Below stands in for Sources where git does not look: it returns the files in a folder of top, but for installed packages.
-func Below(top, folder string) (names []string) {
+func Below(top, folder string) []string { return walk(top, folder, math.MaxInt) }
+
+func walk(top, folder string, deepest int) (names []string) {
 	_ = filepath.WalkDir(filepath.Join(top, folder), func(path string, entry fs.DirEntry, err error) error { // what cannot be read cannot be built from
-		switch {
+		switch name, _ := filepath.Rel(top, path); {
 		case err != nil:
 		case !entry.IsDir():
-			name, _ := filepath.Rel(top, path)
 			names = append(names, filepath.ToSlash(name))
-		case slices.Contains([]string{".git", "node_modules", ".venv", "__pycache__"}, entry.Name()):
+		case strings.Count(name, "/") >= deepest || slices.Contains([]string{".git", "node_modules", ".venv", "__pycache__"}, entry.Name()):
 			return fs.SkipDir
 		}
 		return nil

@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/greenroom-dev/greenroom/host/internal/schema"
+	"github.com/greenroom-dev/greenroom/host/internal/yamlfile"
 	"github.com/greenroom-dev/greenroom/proto/sdk/runtime"
 )
 
@@ -121,6 +122,11 @@ func (p *Project) checkEgress() error {
 		if key, mistake := rule.mistake(); mistake != "" {
 			return p.Errorf([]string{"egress", "rules", strconv.Itoa(i), key}, "%s", mistake)
 		}
+		if first := slices.IndexFunc(p.Egress.Rules[:i], func(other EgressRule) bool {
+			return (other.Host == "*" || other.Host == rule.Host) && other.Port == 0 && len(other.Methods)+len(other.Paths) == 0
+		}); first >= 0 {
+			return p.Errorf([]string{"egress", "rules", strconv.Itoa(i)}, "never applies, since the earlier rule for %s fits all that it does; put it before that", p.Egress.Rules[first].Host)
+		}
 	}
 	return nil
 }
@@ -131,6 +137,8 @@ func (r *EgressRule) mistake() (key, what string) {
 	switch {
 	case notAddress == nil:
 		return "host", "must be a name, since a raw address is always blocked; give the name a rule, with the address as its upstream"
+	case r.Host == "localhost" || strings.HasSuffix(r.Host, ".localhost"):
+		return "host", "is the seal's own, so its traffic never meets the gateway; point the application at another name, such as mail.test, and give that the rule"
 	case !hostPattern.MatchString(r.Host):
 		return "host", "must be a name alone, in ASCII, as in api.stripe.com; a port and a path have keys of their own"
 	case slices.ContainsFunc(r.Paths, func(path string) bool { return !strings.HasPrefix(path, "/") && !strings.HasPrefix(path, "*") }):
@@ -154,4 +162,20 @@ func (r *EgressRule) mistake() (key, what string) {
 		return "mock", "needs an issuer, since the host is a pattern"
 	}
 	return "", ""
+}
+
+// rereadBodies gives the canned replies their numbers. Elsewhere in a manifest, 1.10 is text.
+func (p *Project) rereadBodies() {
+	if !slices.ContainsFunc(p.Egress.Rules, func(rule EgressRule) bool { return rule.Mock != nil && len(rule.Mock.Replies) > 0 }) {
+		return
+	}
+	var again Manifest
+	if doc, err := (yamlfile.Format{Fault: Format.Fault, Bodies: true}).Parse(p.File, p.Text); err != nil || yamlfile.Decode(doc, Schema(), &again) != nil {
+		return // it has been read once, and that reading stands
+	}
+	for i, rule := range again.Egress.Rules {
+		if rule.Mock != nil {
+			p.Egress.Rules[i].Mock.Replies = rule.Mock.Replies
+		}
+	}
 }

@@ -28,6 +28,8 @@ type Project struct {
 	File, Dir string
 	// Text is the manifest as written.
 	Text []byte
+	// AlsoPrivate are the PrivateFiles of other revisions of it.
+	AlsoPrivate []string
 
 	doc *yamlfile.File
 }
@@ -93,6 +95,7 @@ func Parse(file string, data []byte) (*Project, error) {
 		return nil, err
 	}
 	p.fillDefaults()
+	p.rereadBodies()
 	return p, p.check()
 }
 

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -54,6 +55,22 @@ func (p *Project) Secrets() []Secret {
 		found.add(in.below("egress", "rules", rule.Host, "credential"), rule.Credential)
 	}
 	return found
+}
+
+// PrivateFiles returns the paths of those that hold a secret or production's rows. They need not exist.
+func (p *Project) PrivateFiles() []string {
+	paths := slices.Clone(p.AlsoPrivate)
+	if p.Database != nil && p.Database.Dump != "" {
+		paths = append(paths, p.Path(p.Database.Dump))
+	}
+	for _, declared := range p.Secrets() {
+		for _, ref := range declared.Refs {
+			if ref.Path != "" {
+				paths = append(paths, p.Path(ref.Path))
+			}
+		}
+	}
+	return paths
 }
 
 // below returns the Secret that would be at these keys.

@@ -3,6 +3,7 @@ package project
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -110,6 +111,9 @@ func (m *Manifest) settleServices() {
 	for i := range m.Services {
 		s := &m.Services[i].Value
 		s.Name, s.Kind, s.Health.Timeout = m.Services[i].Name, cmp.Or(s.Kind, runtime.Web), cmp.Or(s.Health.Timeout, Duration(time.Minute))
+		if given, set := s.Env.Get("PORT"); set && s.Port == 0 {
+			s.Port, _ = strconv.Atoi(given.Text()) // checkService reports one that is no number
+		}
 		for port := 8080; s.Kind == runtime.Web && s.Port == 0; port++ {
 			if !slices.ContainsFunc(m.Services, func(other schema.Entry[Service]) bool { return other.Value.Port == port }) {
 				s.Port = port

@@ -49,7 +49,10 @@ func (p *Project) checkService(s *Service) error {
 	at := func(keys ...string) []string { return append([]string{"services", s.Name}, keys...) }
 	top := cmp.Or(Top(p.Dir), p.Dir)
 	within, _ := filepath.Rel(top, p.Path(cmp.Or(s.Dir, ".")))
+	port, setsPort := s.Env.Get("PORT")
 	switch {
+	case setsPort && port.Text() != strconv.Itoa(s.Port):
+		return p.Errorf(at("env", "PORT"), "is not the service's port; leave it out, since the service is given its port as PORT")
 	case !serviceName.MatchString(s.Name) || len(s.Name) > 63:
 		return p.Errorf(at(), "has a name that must be at most 63 ASCII letters, digits, dashes and underscores, since it is also its host name")
 	case slices.Contains([]string{runtime.BuildLog, MigrationsLog, SeedLog, "localhost"}, strings.ToLower(s.Name)):

@@ -48,7 +48,7 @@ func inspectEgress(ctx context.Context, call *tool.Call, in *InspectEgress) (out
 		}
 	}
 	const recent = 20
-	out.Result, err = judge(ctx, call, head, func(ctx context.Context, m *verdict.Measurements) (err error) {
+	out.Result, err = observe(ctx, call, head, func(ctx context.Context, m *verdict.Measurements) (err error) {
 		out.Traffic, err = egress.Check(ctx, m, e, recent, call.Caller.Person || !e.Production)
 		return err
 	})
@@ -63,14 +63,11 @@ type Assessed struct {
 
 func assessFidelity(ctx context.Context, call *tool.Call, in *Here) (out *Assessed, err error) {
 	e, head, err := in.Environment(ctx, call)
-	if err == nil {
-		err = call.TrustChanges(ctx) // fidelity.require may have been edited
-	}
 	if err != nil {
 		return nil, err
 	}
 	out = &Assessed{}
-	out.Result, err = judge(ctx, call, head, func(ctx context.Context, m *verdict.Measurements) (err error) {
+	out.Result, err = observe(ctx, call, head, func(ctx context.Context, m *verdict.Measurements) (err error) {
 		out.Assessment, err = fidelity.Assess(ctx, m, call.Access, e)
 		return err
 	})

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/greenroom-dev/greenroom/host/internal/git"
+	"github.com/greenroom-dev/greenroom/host/internal/policy"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/environment"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/run"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/verdict"
@@ -81,6 +82,9 @@ func (s *Service) teardownEnvironment(ctx context.Context, call *tool.Call, in *
 		if err == nil {
 			job.Check = e.Teardown
 		}
+		if unaccepted(call) {
+			job.Policy = &policy.Policy{}
+		}
 		return err
 	})
 	if err != nil {
@@ -101,8 +105,8 @@ func describeEnvironment(ctx context.Context, call *tool.Call, in *Here) (out *D
 		return nil, err
 	}
 	out = &Described{}
-	out.Result, err = judge(ctx, call, head, func(ctx context.Context, m *verdict.Measurements) (err error) {
-		out.Description, err = e.Describe(ctx, m)
+	out.Result, err = observe(ctx, call, head, func(ctx context.Context, m *verdict.Measurements) (err error) {
+		out.Description, err = e.Describe(ctx, call.Access, m)
 		return err
 	})
 	return out, err

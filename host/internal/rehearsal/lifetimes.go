@@ -97,7 +97,7 @@ func extendEnvironment(ctx context.Context, call *tool.Call, in *Extend) (*Exten
 	if err != nil {
 		return nil, err
 	}
-	e, err := environment.Find(ctx, call.Access, head.Branch)
+	e, err := environment.Open(ctx, call.Access, head.Branch)
 	if err != nil {
 		return nil, err
 	}

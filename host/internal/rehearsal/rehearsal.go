@@ -78,7 +78,8 @@ func (h Here) Open(ctx context.Context, call *tool.Call) (*golden.Shelf, git.Hea
 
 // isCallers reports whether an error is the call's own, rather than a reason why a check could not be made.
 func isCallers(err error) bool {
-	return identity.Halts(err) && !fault.NotRunning.Is(err) || fault.NoDatabase.Is(err) || fault.NoServices.Is(err)
+	return identity.Halts(err) && !fault.NotRunning.Is(err) ||
+		slices.ContainsFunc([]fault.ID{fault.NoDatabase, fault.NoServices, fault.BadService, fault.BadManifest}, func(id fault.ID) bool { return id.Is(err) })
 }
 
 // judge makes a check that answers at once.
@@ -91,6 +92,19 @@ func judge(ctx context.Context, call *tool.Call, head git.Head, check golden.Che
 	result := verdict.Judge(call.Policy, measured, run.Explain(call.Workspace, err))
 	result.Head = head
 	return bounded(call, result, "")
+}
+
+// unaccepted reports whether a person has accepted a manifest, and not this one.
+func unaccepted(call *tool.Call) bool { return !call.Ledger.Empty() && !call.Trusted() }
+
+// observe is judge for a check that must answer without a person. What nobody has accepted can make nothing pass.
+func observe(ctx context.Context, call *tool.Call, head git.Head, check golden.Check) (*verdict.Result, error) {
+	return judge(ctx, call, head, func(ctx context.Context, m *verdict.Measurements) error {
+		if unaccepted(call) {
+			m.Gaps = append(m.Gaps, "the manifest, which judges this, has changed since a person accepted it")
+		}
+		return check(ctx, m)
+	})
 }
 
 // bounded spares an agent's context. A person's terminal needs no sparing.

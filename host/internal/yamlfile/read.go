@@ -100,6 +100,8 @@ func syntaxError(err error, data []byte) error {
 		message = "this line is indented with a tab, and YAML allows only spaces"
 	case strings.Contains(lines[line-1], ": {{"):
 		message = unquotedTemplate
+	case strings.Contains(lines[line-1], ": *."):
+		message = `a value that starts with * needs quotes around it, as in "*.example.com"`
 	case strings.HasPrefix(lines[line-1], "```"):
 		message = "this line is a Markdown fence; remove it"
 	}

@@ -36,6 +36,13 @@ type claimLayer struct {
 func (id *Identity) planClaims(ctx context.Context) ([]claimLayer, error) {
 	user := cmp.Or(id.Details.User, id.Sender, project.SoleSender)
 	defaults := claims{{Name: "sub", Value: text.Quote(user)}}
+	for _, service := range id.scope.Services.All() { // what the application says that it expects, unless the config says more
+		for name, value := range service.Env.All() {
+			if strings.HasSuffix(strings.ToUpper(name), "AUDIENCE") && value.Text() != "" {
+				defaults = defaults.With("aud", text.Quote(workspace.Display(id.scope.Env, value.Text())))
+			}
+		}
+	}
 	config := gjson.ParseBytes(id.Declared.Config)
 	for claim, keys := range (schema.Ordered[string]{{Name: "aud", Value: "audience"}, {Name: "scope", Value: "scopes scope"}}).All() {
 		var words []string

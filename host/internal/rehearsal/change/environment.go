@@ -4,6 +4,7 @@ import (
 	"context"
 	"reflect"
 	"slices"
+	"time"
 
 	"github.com/greenroom-dev/greenroom/host/internal/project"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/egress"
@@ -12,6 +13,8 @@ import (
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/golden"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/stage"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/verdict"
+	"github.com/greenroom-dev/greenroom/host/internal/text"
+	"github.com/greenroom-dev/greenroom/proto/sdk/runtime"
 )
 
 const environmentCheck = "environment"
@@ -48,13 +51,26 @@ func (r *Rehearsal) environment(ctx context.Context, m *verdict.Measurements) (e
 	r.env, err = environment.Throwaway(ctx, r.access, m, shelf, nil)
 	r.cleanups = append(r.cleanups, func() { _ = r.cleanup(ctx, &verdict.Measurements{}) }) // for a run that ends before that check
 	r.serves = err == nil && r.env.Serves()
-	// Its logs go with it.
+	r.keepLogs(ctx, m)
+	return err
+}
+
+// keepLogs saves the end of each log that a finding points at, since those go with the environment. A job's output
+// is read by more people than production's rows may be.
+func (r *Rehearsal) keepLogs(ctx context.Context, m *verdict.Measurements) {
+	const lines = 15
 	for i, finding := range m.Findings {
-		if environment.LogOf(finding) != "" {
-			m.Findings[i].Fix = "Call `start_environment` and then `read_service_logs`, for the cause."
+		name := environment.LogOf(finding)
+		if name == "" {
+			continue
+		}
+		m.Findings[i].Fix = "Run `greenroom up`, which shows the end of its log."
+		if logs, err := r.env.Logs(ctx, name, lines, time.Time{}, 0); err == nil && (!r.env.Production || name == runtime.BuildLog) {
+			for _, line := range logs.Lines {
+				m.Evidence = append(m.Evidence, verdict.Reference{Kind: "log", Name: name, Detail: text.Clip(line.Text, 300)})
+			}
 		}
 	}
-	return err
 }
 
 // afterEnvironment completes a check that looks at the running application.
@@ -95,7 +111,7 @@ func (r *Rehearsal) egress(ctx context.Context, m *verdict.Measurements) error {
 
 func (r *Rehearsal) fidelity(ctx context.Context, m *verdict.Measurements) error {
 	if len(r.Project.Fidelity.Require) == 0 {
-		return idle("fidelity.require names nothing")
+		return idle("nothing is under fidelity.require")
 	}
 	_, err := fidelity.Assess(ctx, m, r.access, r.env)
 	return err
@@ -109,6 +125,7 @@ func (r *Rehearsal) cleanup(ctx context.Context, m *verdict.Measurements) (err e
 	if last := (&verdict.Measurements{}); r.serves {
 		err = r.env.Judge(ctx, last)
 		m.Findings = slices.Concat(m.Findings, last.Findings)
+		r.keepLogs(ctx, m)
 	}
 	if r.env.Discard(ctx, m) {
 		m.Say("The environment was removed.")

@@ -17,7 +17,7 @@ import (
 )
 
 // Each guard weighs one part of the manifest, and writes what is enforced to the Change's Project. docs/ci.md lists their keys.
-var guards = []func(*Change){guardIdentity, guardPolicy, guardInvariants, guardDatabase, guardMigrations, guardMasking, guardServices, guardEgress, guardProviders, guardSecrets, guardPlugins}
+var guards = []func(*Change){guardIdentity, guardPolicy, guardInvariants, guardDatabase, guardMigrations, guardMasking, guardServices, guardEgress, guardChains, guardProviders, guardSecrets, guardPlugins}
 
 func guardIdentity(c *Change) {
 	// Goldens go by the name, and every path by the folder.
@@ -150,6 +150,8 @@ func guardProviders(c *Change) {
 }
 
 func guardSecrets(c *Change) {
+	// A file is no less secret for the change's not naming it.
+	c.Project.AlsoPrivate = slices.Concat(c.fork.PrivateFiles(), c.tip.PrivateFiles())
 	declared := func(e *edition) (all schema.Ordered[[]secret.Ref]) {
 		for _, one := range e.Secrets() {
 			all = append(all, schema.Entry[[]secret.Ref]{Name: one.Where, Value: one.Refs})

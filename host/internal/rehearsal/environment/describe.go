@@ -8,6 +8,7 @@ import (
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/seal"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/verdict"
 	"github.com/greenroom-dev/greenroom/host/internal/text"
+	"github.com/greenroom-dev/greenroom/host/internal/workspace"
 	"github.com/greenroom-dev/greenroom/proto/sdk/runtime"
 )
 
@@ -32,7 +33,7 @@ type Description struct {
 type Service struct {
 	Name string              `json:"name"`
 	Kind runtime.ServiceKind `json:"kind"`
-	// Status is not_started, starting, ready, unanswered, exited or stopped.
+	// Status is not_started, starting, ready, unanswered, exited, stopped or, for a cron, failing.
 	Status runtime.Phase `json:"status"`
 	Ready  bool          `json:"ready"`
 	// URL leads to it from this machine. Port is the one that it has inside.
@@ -43,7 +44,10 @@ type Service struct {
 	OutOfDate bool   `json:"out_of_date,omitzero"`
 }
 
-const notStarted runtime.Phase = "not_started"
+const (
+	notStarted runtime.Phase = "not_started"
+	failing    runtime.Phase = "failing"
+)
 
 // URL returns the address at which a service can be reached from this machine, or "".
 func URL(status runtime.Status) string {
@@ -60,6 +64,9 @@ func serviceOf(status runtime.Status) Service {
 	s := Service{Name: verdict.Name(status.Name), Kind: status.Kind, Status: status.Phase, URL: URL(status), Runs: status.Runs}
 	if !slices.Contains([]runtime.Phase{notStarted, runtime.Starting, runtime.Ready, runtime.Exited, runtime.Stopped}, s.Status) {
 		s.Status = runtime.Unanswered
+	}
+	if status.Failures > 0 && s.Status == runtime.Ready {
+		s.Status = failing
 	}
 	if s.Ready = s.Status == runtime.Ready; s.Status == runtime.Exited {
 		s.ExitCode = &status.Code
@@ -82,7 +89,7 @@ func (e *Environment) stateWord() string {
 }
 
 // Describe asks the runtime, and compares what runs with the checkout.
-func (e *Environment) Describe(ctx context.Context, m *verdict.Measurements) (*Description, error) {
+func (e *Environment) Describe(ctx context.Context, access *workspace.Access, m *verdict.Measurements) (*Description, error) {
 	d := &Description{ID: e.ID, Runtime: e.Runtime.Kind}
 	if err := e.Look(ctx); err != nil {
 		m.Say("What runs could not be observed.")
@@ -121,7 +128,10 @@ func (e *Environment) Describe(ctx context.Context, m *verdict.Measurements) (*D
 	}
 	e.judgeServices(ctx, m)
 	m.Say("It expires at %s.", d.ExpiresAt)
-	return d, nil
+	if access.Database != nil {
+		_, err = e.Database(ctx, access)
+	}
+	return d, err
 }
 
 // describeServices returns the names of those that a start would change.

@@ -145,7 +145,11 @@ func (e *Environment) Database(ctx context.Context, access *workspace.Access) (*
 	if err != nil {
 		return nil, err
 	}
-	return shelf.Branch(ctx, e.Branch, true)
+	branch, err := shelf.Existing(ctx, e.Branch)
+	if branch == nil && err == nil {
+		err = fault.NotRunning.New("the environment's database has been dropped")
+	}
+	return branch, err
 }
 
 // Use keeps a start, and the sweep of expired environments, away from it until release is called.

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -39,6 +40,8 @@ type Entry struct {
 	// Egress and Migrated are the stamps of what was last applied.
 	Egress   string `json:"egress,omitempty"`
 	Migrated string `json:"migrated,omitempty"`
+	// Migrations has the hash of each file in their folder, as a command first met it.
+	Migrations map[string]string `json:"migrations,omitempty"`
 	// Failed is the log of the build or the migrations, where one of them ended the last start.
 	Failed string `json:"failed,omitempty"`
 }
@@ -100,4 +103,12 @@ func (j journal) ids() (ids []string) {
 		}
 	}
 	return ids
+}
+
+// shares reports whether another environment has the same database, as it does where two worktrees have had one branch.
+func (j journal) shares(e *Entry) bool {
+	return slices.ContainsFunc(j.ids(), func(id string) bool {
+		other, _ := j.read(id)
+		return other != nil && id != e.ID && other.Repository == e.Repository && other.Project == e.Project && other.Branch == e.Branch
+	})
 }

@@ -61,7 +61,7 @@ func (e *Environment) judgeServices(ctx context.Context, m *verdict.Measurements
 	if len(waiting) > 0 {
 		m.Gaps = append(m.Gaps, "not started: "+text.List(waiting))
 	}
-	if ready < len(e.ws.Services) {
+	if ready < len(e.ws.Services) && e.Branch != "" {
 		e.mentionBlocked(ctx, m)
 	}
 }

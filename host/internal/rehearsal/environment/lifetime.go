@@ -19,6 +19,17 @@ import (
 
 // Extend puts its expiry later, as far as max_ttl allows, and reports whether that cut it short.
 func (e *Environment) Extend(ctx context.Context, access *workspace.Access, by time.Duration) (capped bool, err error) {
+	release, err := e.Use(ctx)
+	if err != nil {
+		return false, err
+	}
+	defer release()
+	if err := cmp.Or(e.reread(), e.Look(ctx)); err != nil {
+		return false, err
+	}
+	if !e.Alive() {
+		return false, e.NotAlive()
+	}
 	wanted := e.State.Expires.Add(by)
 	granted := latest(e.State.Expires, earliest(wanted, e.ceiling()))
 	if e.Repository != "" && access.Database != nil {

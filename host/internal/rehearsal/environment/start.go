@@ -3,7 +3,6 @@ package environment
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -11,7 +10,6 @@ import (
 	"github.com/greenroom-dev/greenroom/host/internal/policy"
 	"github.com/greenroom-dev/greenroom/host/internal/project"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/golden"
-	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/migration"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/seal"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/verdict"
 	"github.com/greenroom-dev/greenroom/host/internal/text"
@@ -149,7 +147,7 @@ func (s *Start) bringUp(ctx context.Context, m *verdict.Measurements) error {
 		return err
 	}
 	if applied, err := s.migrate(ctx, m); err != nil || !applied {
-		s.Failed = project.MigrationsLog
+		s.Failed, m.Gaps = project.MigrationsLog, append(m.Gaps, "the migrations did not all apply, so no service was started")
 		return err
 	}
 	if err := s.startAll(ctx, m, due); err != nil {
@@ -163,36 +161,6 @@ func (s *Start) bringUp(ctx context.Context, m *verdict.Measurements) error {
 	}
 	s.judgeServices(ctx, m)
 	return nil
-}
-
-// migrate applies what is pending, unless this database has already met these files. It reports whether none failed.
-func (s *Start) migrate(ctx context.Context, m *verdict.Measurements) (bool, error) {
-	if s.database == nil || s.ws.Database.Migrations == nil {
-		return true, nil
-	}
-	declared := s.ws.Database.Migrations
-	stamp := project.Digest(s.database.URL, fmt.Sprint(*declared), s.sealed.Checkout.Stamp())
-	if stamp == s.Migrated {
-		return true, nil
-	}
-	sdk.Report(ctx, sdk.Progress{Phase: "migrating"})
-	if declared.Command == "" {
-		applied, ok, err := migration.Apply(ctx, m, s.ws.Project, s.database)
-		if !ok {
-			return false, err
-		}
-		if applied > 0 {
-			m.Say("Applied %s.", text.Count(applied, "migration"))
-		}
-	} else if exit, err := s.sealed.Run(ctx, project.MigrationsLog, declared.Command, declared.Service, time.Duration(declared.Timeout)); err != nil {
-		return false, err
-	} else if seal.Failed(exit) {
-		m.Find(policy.MigrationFailed, "database.migrations.command", 1, "It "+seal.Ending(exit), readLog(project.MigrationsLog))
-		m.Gaps = append(m.Gaps, "the migrations failed, so no service was started")
-		return false, nil
-	}
-	s.Migrated = stamp
-	return true, nil
 }
 
 func egressStamp(ws *workspace.Workspace) string {

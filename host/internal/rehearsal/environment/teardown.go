@@ -55,7 +55,7 @@ func (e *Environment) Teardown(ctx context.Context, m *verdict.Measurements) err
 func (e *Environment) remove(ctx context.Context, m *verdict.Measurements, withDatabase bool) bool {
 	var dropping sync.WaitGroup
 	var errDrop error
-	if withDatabase && e.Repository != "" {
+	if withDatabase && e.Repository != "" && !e.journal.shares(&e.Entry) {
 		dropping.Go(func() { errDrop = golden.DropBranch(ctx, e.ws.Host, e.Repository, e.Project, e.Branch) })
 	}
 	left := e.unseal(ctx)

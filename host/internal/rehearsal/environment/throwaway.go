@@ -33,8 +33,9 @@ func Throwaway(ctx context.Context, access *workspace.Access, m *verdict.Measure
 func (e *Environment) Discard(ctx context.Context, m *verdict.Measurements) bool {
 	ctx = context.WithoutCancel(ctx)
 	left := e.unseal(ctx)
-	if findLeft(m, left); e.database != nil {
-		e.database.Drop(ctx)
+	if e.database != nil && !e.database.Drop(ctx) {
+		left = append(left, "its database, which goes when this process ends")
 	}
+	findLeft(m, left)
 	return len(left) == 0
 }

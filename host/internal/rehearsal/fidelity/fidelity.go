@@ -85,7 +85,7 @@ func Assess(ctx context.Context, m *verdict.Measurements, access *workspace.Acce
 		m.Measure("fidelity", *a.Score, "share")
 	}
 	if len(access.Fidelity.Require) == 0 {
-		m.Say("fidelity.require names nothing, so this cannot fail, and a PASS says nothing of fidelity.")
+		m.Say("Nothing is under fidelity.require, so this cannot fail, and a PASS says nothing of fidelity.")
 	}
 	if !e.Alive() {
 		return a, e.NotAlive()
@@ -95,7 +95,7 @@ func Assess(ctx context.Context, m *verdict.Measurements, access *workspace.Acce
 
 func judge(m *verdict.Measurements, d Dimension) {
 	if d.Status == None {
-		m.Gaps = append(m.Gaps, fmt.Sprintf("fidelity.require names %s, of which the manifest has nothing", d.Name))
+		m.Gaps = append(m.Gaps, fmt.Sprintf("the manifest requires fidelity in %s, and has nothing of that", d.Name))
 	}
 	for _, c := range d.Components {
 		switch c.Status {

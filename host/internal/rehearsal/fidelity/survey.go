@@ -63,6 +63,10 @@ func (s *survey) database(ctx context.Context) []Component {
 
 // thirdParties has the manifest's rules, and the hosts that the application tried for which there is none.
 func (s *survey) thirdParties(ctx context.Context) (all []Component) {
+	traffic, err := egress.Check(ctx, &verdict.Measurements{}, s.env, 0, false)
+	if err == nil && s.env.EgressIsBehind() {
+		return []Component{{"every host", Unmeasured, "the gateway still has the rules of the last start"}}
+	}
 	for i, rule := range egress.PolicyOf(s.access.Workspace).Rules {
 		c := Component{rule.Host, StandIn, "it is answered by a " + string(rule.Mode)}
 		switch {
@@ -79,16 +83,20 @@ func (s *survey) thirdParties(ctx context.Context) (all []Component) {
 		}
 		all = append(all, c)
 	}
-	traffic, err := egress.Check(ctx, &verdict.Measurements{}, s.env, 0, false)
 	if err != nil {
 		return append(all, Component{"hosts with no rule", Unmeasured, fault.From(err).Detail})
 	}
 	for _, host := range traffic.Hosts {
 		c := Component{host.Host, Missing, "the application calls it, and no rule lets that through"}
-		if host.Mode == runtime.Allow {
+		switch {
+		case host.Reason == runtime.Unreachable:
+			c.Detail = "it was allowed, and could not be reached"
+		case host.Reason != runtime.ByDefault:
+			continue
+		case host.Mode == runtime.Allow:
 			c.Status, c.Detail = Real, "the provider itself answers"
 		}
-		if host.Reason == runtime.ByDefault && !slices.Contains(all, c) {
+		if !slices.Contains(all, c) {
 			all = append(all, c)
 		}
 	}
@@ -97,24 +105,16 @@ func (s *survey) thirdParties(ctx context.Context) (all []Component) {
 
 func (s *survey) auth() (all []Component) {
 	env, _ := s.access.Environments.Get(project.RehearsalEnvironment)
-	for _, name := range s.access.Auth.Names() {
+	for name, elsewhere := range s.access.Auth.All() {
 		c := Component{name, Real, "senders get their credentials as they do elsewhere"}
-		if override, _ := env.AuthOverrides.Get(name); override.Kind != "" && !sameKind(s.access.Project, name, override.Kind) {
+		if here, _ := env.Auth.Get(name); here.Issuer != nil {
+			c.Status, c.Detail = StandIn, "a mock of "+here.Issuer.Host+" mints the senders' tokens"
+		} else if here.Kind != elsewhere.Kind {
 			c.Status, c.Detail = StandIn, "the rehearsal environment gives it another kind"
 		}
 		all = append(all, c)
 	}
-	for _, rule := range s.access.Egress.Rules {
-		if rule.Mock != nil && rule.Mock.OIDC != nil {
-			all = append(all, Component{rule.Host, StandIn, "a mock stands in for the identity provider, and mints the tokens"})
-		}
-	}
 	return all
-}
-
-func sameKind(p *project.Project, auth, kind string) bool {
-	declared, _ := p.Auth.Get(auth)
-	return declared.Kind == kind
 }
 
 func (s *survey) runtime() []Component {

@@ -41,6 +41,24 @@ func (s *Shelf) Branch(ctx context.Context, gitBranch string, hold bool) (*Branc
 	return s.branch(ctx, database.BranchRequest{Name: branchName(gitBranch), Lease: lease, Hold: hold})
 }
 
+// Existing returns a git branch's database, or nil. It makes none and starts no server, so the result has no Access.
+func (s *Shelf) Existing(ctx context.Context, gitBranch string) (*Branch, error) {
+	listing, err := s.List(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, g := range listing.Goldens {
+		if g.Status != OtherProject && g.has(branchName(gitBranch)) {
+			return &Branch{Golden: g, Name: branchName(gitBranch), shelf: s}, nil
+		}
+	}
+	return nil, nil
+}
+
+func (g *Golden) has(branch string) bool {
+	return slices.ContainsFunc(g.Branches, func(b database.Branch) bool { return b.Name == branch })
+}
+
 // Serve is Branch for an environment: it holds the database, and keeps its server running until a time, or until it is dropped.
 func (s *Shelf) Serve(ctx context.Context, gitBranch string, until time.Time) (*Branch, error) {
 	return s.branch(ctx, database.BranchRequest{Name: branchName(gitBranch), Lease: lease, Hold: true, Serve: time.Until(until)})
@@ -67,7 +85,7 @@ func (s *Shelf) branch(ctx context.Context, req database.BranchRequest) (*Branch
 			}
 		}
 	}
-	req.Golden, b.IsNew = s.ref(b.Golden.Version), !slices.ContainsFunc(b.Golden.Branches, func(other database.Branch) bool { return other.Name == b.Name })
+	req.Golden, b.IsNew = s.ref(b.Golden.Version), !b.Golden.has(b.Name)
 	b.Access, err = engine.Database(ctx, s.Engine, database.Plugin.Branch, req)
 	return b, err
 }
@@ -96,10 +114,12 @@ func (b *Branch) Sibling(ctx context.Context) (_ *Branch, err error) {
 }
 
 // Drop deletes a throwaway branch. Should that fail, it goes when this process ends.
-func (b *Branch) Drop(ctx context.Context) {
-	if err := b.shelf.drop(context.WithoutCancel(ctx), b.Golden.Version, b.Name); err != nil {
+func (b *Branch) Drop(ctx context.Context) (dropped bool) {
+	err := b.shelf.drop(context.WithoutCancel(ctx), b.Golden.Version, b.Name)
+	if err != nil {
 		b.shelf.ws.Host.Log.Warn("a throwaway branch was not dropped", "error", err)
 	}
+	return err == nil
 }
 
 // Reset drops a git branch's database, and reports whether there was one.
@@ -109,7 +129,7 @@ func (s *Shelf) Reset(ctx context.Context, gitBranch string) (existed bool, err 
 		return false, err
 	}
 	for _, g := range listing.Goldens {
-		if err == nil && g.Status != OtherProject && slices.ContainsFunc(g.Branches, func(b database.Branch) bool { return b.Name == branchName(gitBranch) }) {
+		if err == nil && g.Status != OtherProject && g.has(branchName(gitBranch)) {
 			existed, err = true, s.drop(ctx, g.Version, branchName(gitBranch))
 		}
 	}
@@ -149,7 +169,7 @@ func (b *Branch) Base(ctx context.Context) (*git.Base, error) {
 func (b *Branch) Describe(m *verdict.Measurements) {
 	m.Golden = b.Golden.Version
 	if b.behind {
-		m.Find(policy.GoldenStale, b.Golden.Version, 1, "This branch's database is from an older golden than the newest", "Run `greenroom golden reset`, which drops what was changed in it.")
+		m.Find(policy.GoldenStale, b.Golden.Version, 1, "This branch's database is from an older golden than the newest", "Run `greenroom down` or, with no environment, `greenroom golden reset`. That drops what was changed in it.")
 	} else if why := b.shelf.Stale(b.Golden.Record); why != "" {
 		m.Find(policy.GoldenStale, b.Golden.Version, 1, "The golden is out of date: "+why, "Refresh or pull a new one.")
 	}

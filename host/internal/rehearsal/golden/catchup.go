@@ -41,11 +41,8 @@ func (s *Shelf) baseCommand(ctx context.Context, fork *git.Revision) (c *Command
 
 // migrationsAt returns nil for a revision whose manifest has none, or cannot be read.
 func migrationsAt(ctx context.Context, revision *git.Revision, dir string) *project.Migrations {
-	folder, _ := filepath.Rel(revision.Top, dir) // both are absolute
-	if name := revision.Manifest(filepath.ToSlash(folder)); name != "" {
-		if p, err := revision.Project(ctx, name); err == nil && p.Database != nil {
-			return p.Database.Migrations
-		}
+	if p := revision.ProjectIn(ctx, dir); p != nil && p.Database != nil {
+		return p.Database.Migrations
 	}
 	return nil
 }

@@ -172,7 +172,7 @@ func (l *live) check(ctx context.Context, measured *verdict.Measurements) (err e
 		return err
 	}
 	defer unlock()
-	l.note(sdk.Progress{Phase: "starting"})
+	l.note(sdk.Progress{Phase: "running"})
 	return l.job.Check(ctx, measured)
 }
 

@@ -89,7 +89,6 @@ func (p *Plan) Seal(ctx context.Context, id, database string, expires time.Time)
 		p.ws.LearnPassword(database)
 		req.Links = []runtime.Link{s.database.Link}
 	}
-	sdk.Report(ctx, sdk.Progress{Phase: "sealing"})
 	s.State, err = Call(ctx, p.Runtime, runtime.Plugin.Seal, req)
 	return s, err
 }
@@ -106,7 +105,7 @@ func (p *Plan) Throwaway(ctx context.Context, database string) (*Seal, error) {
 // Build builds the checkout or, if there is one, a revision laid over it. failed is the service whose build did not succeed, or "".
 func (s *Seal) Build(ctx context.Context, revision *git.Revision) (exit *runtime.Exit, failed string, err error) {
 	req := runtime.BuildRequest{
-		Environment: s.Ref(s.ID), Tree: runtime.Tree{Dir: s.Checkout.Top}, Steps: s.Checkout.steps(),
+		Environment: s.Ref(s.ID), Tree: runtime.Tree{Dir: s.Checkout.Top}, Steps: s.Checkout.steps(s.ws.Project),
 		Cache: filepath.Join(s.ws.State.Checkout, "builds", s.Kind), Timeout: time.Duration(s.ws.Runtime.BuildTimeout),
 	}
 	if req.Tree.Hide, err = s.Checkout.hidden(ctx); err != nil {
@@ -120,6 +119,9 @@ func (s *Seal) Build(ctx context.Context, revision *git.Revision) (exit *runtime
 			return nil, "", err
 		}
 		req.Tree.Over, req.Tree.Hide, content = over, append(req.Tree.Hide, added...), content+revision.Commit
+		if theirs := revision.ProjectIn(ctx, s.ws.Dir); theirs != nil && len(theirs.Services) > 0 {
+			req.Steps = s.Checkout.steps(theirs)
+		}
 	}
 	req.Stamp = project.Digest(content, fmt.Sprint(req.Steps, req.Tree.Hide), os.Getenv("PATH"))
 	if len(req.Steps) > 0 {

@@ -91,7 +91,7 @@ func stampOf(info fs.FileInfo) string {
 func (c *Checkout) StampOf(s *project.Service) string {
 	parts := []string{fmt.Sprint(*s)}
 	if len(s.Watch) > 0 || s.Kind != runtime.TCP || s.Build != "" {
-		parts = append(parts, c.Stamp(s.Watch...), fmt.Sprint(c.steps()))
+		parts = append(parts, c.Stamp(s.Watch...), fmt.Sprint(c.steps(c.ws.Project)))
 	}
 	// A program that was built outside is likely to be ignored by git.
 	for _, word := range secret.Words(s.Command) {
@@ -109,8 +109,8 @@ func (c *Checkout) dir(written string) string {
 }
 
 // steps returns the builds, each once.
-func (c *Checkout) steps() (steps []runtime.Step) {
-	for name, service := range c.ws.Services.All() {
+func (c *Checkout) steps(p *project.Project) (steps []runtime.Step) {
+	for name, service := range p.Services.All() {
 		step := runtime.Step{Service: name, Command: service.Build, Dir: c.dir(service.Dir)}
 		if step.Command != "" && !slices.ContainsFunc(steps, func(other runtime.Step) bool { return other.Command == step.Command && other.Dir == step.Dir }) {
 			steps = append(steps, step)
@@ -122,30 +122,17 @@ func (c *Checkout) steps() (steps []runtime.Step) {
 // hidden returns what sealed code must not see.
 func (c *Checkout) hidden(ctx context.Context) ([]string, error) {
 	// A clone's configuration may hold a token, as it does in CI.
-	hide := []string{c.ws.Host.Home, filepath.Join(c.Top, ".git")}
-	if d := c.ws.Database; d != nil && d.Dump != "" {
-		hide = append(hide, c.ws.Path(d.Dump))
-	}
+	hide := append(c.ws.PrivateFiles(), c.ws.Host.Home, filepath.Join(c.Top, ".git"))
 	// Some of these are only words of a command, such as its program.
 	for _, file := range c.ws.SecretFiles() {
 		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && (holds(c.Top, file) || info.Mode()&0o111 == 0) {
 			hide = append(hide, file)
 		}
 	}
-	for _, declared := range c.ws.Secrets() {
-		for _, ref := range declared.Refs {
-			if ref.Path != "" { // it may be written while the environment runs
-				hide = append(hide, c.ws.Path(ref.Path))
-			}
-		}
-	}
-	// An application loads these by itself, and a developer's own hold live keys.
-	private, err := git.Ignored(ctx, c.Top)
-	if project.Top(c.Top) == "" {
-		private = git.Below(c.Top, ".")
-	}
+	// An application loads these by itself, and a developer's own hold live keys. What git ignores is anyone's to edit.
+	private, err := git.Untracked(ctx, c.Top)
 	for _, name := range private {
-		if base := strings.ToLower(path.Base(name)); !strings.HasSuffix(name, "/") && (strings.HasPrefix(base, ".env") || strings.HasSuffix(base, ".env")) {
+		if base := strings.ToLower(path.Base(name)); strings.HasPrefix(base, ".env") || strings.HasSuffix(base, ".env") {
 			hide = append(hide, filepath.Join(c.Top, name))
 		}
 	}

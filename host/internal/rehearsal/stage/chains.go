@@ -60,6 +60,9 @@ func Chains(ctx context.Context, m *verdict.Measurements, pipeline *send.Pipelin
 		ran++
 		m.Evidence = append(m.Evidence, verdict.Reference{Kind: "chain", Name: name, Detail: result.Status})
 	}
+	if ran == 0 && len(m.Gaps) == 0 {
+		m.Gaps = append(m.Gaps, "no chain ran, since each waits for another's inputs")
+	}
 	m.Say("%d of %s passed.", passed, text.Count(ran, "chain"))
 	m.Measure("chains_passed", float64(passed), "chains")
 	if ran > passed {

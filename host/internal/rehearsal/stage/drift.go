@@ -14,10 +14,6 @@ import (
 
 // Drift reports each way in which the chains' answers broke their contracts, once, less what a person has dismissed.
 func Drift(m *verdict.Measurements, access *workspace.Access, sends *Sends) error {
-	if sends == nil || sends.Checked == 0 {
-		m.Gaps = append(m.Gaps, "no answer was held to a spec, so drift was not measured")
-		return nil
-	}
 	var found []verdict.Finding
 	err := access.Store.View(func(tx *store.Tx) error {
 		for _, drift := range sends.drift {

@@ -140,7 +140,7 @@ func (s subject) text(named string) (name, reason string) {
 		return transform.Keep, "it holds only UUIDs"
 	case plainly != "":
 		return plainly, byValues
-	case len(s.values) > 0 && s.share(isDocument) > 0.5:
+	case s.share(isDocument) > (1-s.share(isNull))/2 && s.share(isDocument) > 0:
 		return transform.JSON, byValues
 	case s.categories(named):
 		return transform.Category, "it is a small set of categories"
@@ -190,6 +190,9 @@ func (s subject) share(test func([]byte) bool) float64 {
 	}
 	return float64(n) / float64(max(1, len(s.values)))
 }
+
+// isNull is for JSON's, which a column of documents may be mostly made of.
+func isNull(value []byte) bool { return string(value) == "null" }
 
 // isDocument accepts the beginning of one, since a sample cuts long values.
 func isDocument(value []byte) bool {

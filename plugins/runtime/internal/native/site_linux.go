@@ -93,7 +93,7 @@ func (s *site) spec(p runtime.Process, scratch string) jail.Spec {
 	path := slices.Concat(s.tools.Path, []string{buildHome + "/go/bin", buildHome + "/.local/bin", buildHome + "/.cargo/bin", buildHome + "/.gem/bin"})
 	spec := jail.Spec{
 		Command: p.Command, Dir: filepath.Join(s.at, p.Dir), Scratch: scratch,
-		Env:  append([]string{"PATH=" + strings.Join(path, ":"), "USER=greenroom", "LOGNAME=greenroom", "PYTHONUNBUFFERED=1"}, s.tools.Env...),
+		Env:  append([]string{"PATH=" + strings.Join(path, ":"), "USER=greenroom", "LOGNAME=greenroom", "PYTHONUNBUFFERED=1", "npm_config_update_notifier=false"}, s.tools.Env...),
 		Show: slices.Concat(toolchain.System, s.tools.Show), Homes: s.tools.Homes, Hide: s.hide,
 		Files: map[string][]byte{
 			"/etc/group":         fmt.Appendf(nil, "root:x:0:\ngreenroom:x:%d:\nnogroup:x:65534:\n", jail.UID),

@@ -32,7 +32,7 @@ func TestEgressIsLoosenedOnlyByLettingMoreOut(t *testing.T) {
 		{"", "default: allow", true},
 		{"", "rules: [" + allow + "]", true},
 		{"rules: [" + sandbox + "]", "rules: [" + allow + "]", true},
-		{"rules: [" + shield + "," + allow + "]", "rules: [" + allow + "," + shield + "]", true},
+		{"rules: [" + shield + "," + allow + "]", "rules: [" + allow + "]", true},
 		{"default: allow, rules: [" + mock + "]", "default: allow", true},
 		{"default: allow, rules: [" + sandbox + "]", "default: allow", true},
 		{"rules: [" + allow + "]", `rules: [{host: a.example, mode: allow, upstream: "c.example:443"}]`, true},

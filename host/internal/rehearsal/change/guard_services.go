@@ -1,10 +1,13 @@
 package change
 
 import (
+	"path"
 	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/greenroom-dev/greenroom/host/internal/api/chain"
+	"github.com/greenroom-dev/greenroom/host/internal/git"
 	"github.com/greenroom-dev/greenroom/host/internal/project"
 	"github.com/greenroom-dev/greenroom/proto/sdk/runtime"
 )
@@ -60,4 +63,14 @@ func mayShareHosts(a, b project.EgressRule) bool {
 
 func fitsAlike(a, b project.EgressRule) bool {
 	return a.Host == b.Host && a.Port == b.Port && slices.Equal(a.Methods, b.Methods) && slices.Equal(a.Paths, b.Paths)
+}
+
+// guardChains cannot tell whether an edited chain asks less, and an API's chains change with it. It minds only one that is gone.
+func guardChains(c *Change) {
+	folders := c.places(chain.Dir)
+	for _, f := range c.files {
+		if len(c.Project.Services) > 0 && f.Status == git.Deleted && slices.ContainsFunc(folders, func(folder string) bool { return holds(folder, f.Path) }) {
+			c.blame(key{"chains", path.Base(f.Path)})
+		}
+	}
 }
