@@ -13,6 +13,10 @@ database:
   source: {secret: "env:PRODUCTION_DATABASE_URL"}
   migrations: {command: sh gitea.sh migrate}
 
+masking:
+  rules:
+    public.repo_unit.config: keep    # settings, such as a merge style, which Gitea must be able to read
+
 services:
   web:
     command: sh gitea.sh web

@@ -57,7 +57,7 @@ func TestAChangeOfCodeIsRunSealed(t *testing.T) {
 	p.Edit("greenroom.yaml", "command: puppet", "command: cat ci-key.txt")
 	p.Write("ci-key.txt", "canary")
 	gitIn(t, p.Dir, "rm", "-qf", ".greenroom/chains/smoke.yaml")
-	result := ci(t, p, 1, "fail - - - fail - - pass fail pass")
+	result := ci(t, p, 1, "fail pass - - fail - - pass fail pass")
 	equal(t, "the failures", failuresOf(result, "where"), `["chains.smoke.yaml","services.web","runtime: native"]`)
 	contains(t, result.Get(`evidence.items.#(kind=="log").detail`).Str, "ci-key.txt: No such file")
 	p.Connect(rig.Client{}).OK("inspect_environments", `{"project_id": "demo", "scope": "machine"}`).Is("total", "0")

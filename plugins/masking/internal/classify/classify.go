@@ -140,7 +140,7 @@ func (s subject) text(named string) (name, reason string) {
 		return transform.Keep, "it holds only UUIDs"
 	case plainly != "":
 		return plainly, byValues
-	case s.share(isDocument) > (1-s.share(isNull))/2 && s.share(isDocument) > 0:
+	case s.share(isDocument) > 0.5:
 		return transform.JSON, byValues
 	case s.categories(named):
 		return transform.Category, "it is a small set of categories"
@@ -191,11 +191,8 @@ func (s subject) share(test func([]byte) bool) float64 {
 	return float64(n) / float64(max(1, len(s.values)))
 }
 
-// isNull is for JSON's, which a column of documents may be mostly made of.
-func isNull(value []byte) bool { return string(value) == "null" }
-
-// isDocument accepts the beginning of one, since a sample cuts long values.
+// isDocument accepts the beginning of one, since a sample cuts long values. An application may write an empty one as null.
 func isDocument(value []byte) bool {
-	return bytes.HasPrefix(value, []byte(`{"`)) || bytes.HasPrefix(value, []byte(`[{"`)) ||
+	return string(value) == "null" || bytes.HasPrefix(value, []byte(`{"`)) || bytes.HasPrefix(value, []byte(`[{"`)) ||
 		(value[0] == '{' || value[0] == '[') && json.Valid(value)
 }

@@ -77,7 +77,7 @@ func TestByValues(t *testing.T) {
 		{"t.x", "text", "+14158675309|(415) 867-5309", 1, "phone"},
 		{"t.x", "int8", "4111111111111111|5555555555554444|4242424242424242", 1, "card"},
 		{"t.x", "text", `{"a": 1}|{"cut": "sho`, 1, "json"},
-		{"t.x", "text", `null|null|{"a": 1}`, 1, "json"},
+		{"t.x", "text", `null|null`, 1, "json"},
 		{"t.order_id", "text", "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11", 1, "keep"},
 		{"t.token", "text", "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11", 1, "uuid"},
 
