@@ -21,13 +21,12 @@ const shopServices = "services: {web: {command: bin/shop, port: 8080, health: /h
 
 func (b *bench) measureEnvironments(ctx context.Context) (rows []row, err error) {
 	err = b.inYard(ctx, b.users, func(y *yard) error {
-		// A project whose folder is HOME cannot be sealed.
-		y.project.env = append(y.project.env, "HOME="+filepath.Join(y.project.dir, "state"))
-		binary := filepath.Join(y.project.dir, "bin", "shop")
+		y.project.checkout = filepath.Join(y.project.dir, "shop") // sealed code must not see its home
+		binary := filepath.Join(y.project.checkout, "bin", "shop")
 		err := errors.Join(
 			shop.Source(b.shop).Build(ctx, binary),
-			os.WriteFile(filepath.Join(y.project.dir, "greenroom.yaml"), []byte(goldenManifest+shopServices), 0o644),
-			os.WriteFile(filepath.Join(y.project.dir, ".gitignore"), []byte("/state\n"), 0o644),
+			os.WriteFile(filepath.Join(y.project.checkout, "greenroom.yaml"), []byte(goldenManifest+shopServices), 0o644),
+			os.Rename(filepath.Join(y.project.dir, "migrations"), filepath.Join(y.project.checkout, "migrations")),
 			y.git(ctx, "init", "-qb", "main"), y.git(ctx, "add", "-A"), y.git(ctx, "commit", "-qm", "the shop"),
 		)
 		if err != nil {
@@ -58,9 +57,9 @@ func (y *yard) timeEnvironments(ctx context.Context, golden database.Ref, binary
 		err := errors.Join(
 			y.awaitSpare(ctx, watcher.AdminURL),
 			timed("own", func() error { return startAlone(ctx, binary, watcher.URL) }),
-			timed("up", func() error { _, err := y.passes(ctx, y.project.dir, "up"); return err }),
+			timed("up", func() error { _, err := y.passes(ctx, y.project.checkout, "up"); return err }),
 			y.awaitSpare(ctx, watcher.AdminURL),
-			timed("down", func() error { _, err := y.passes(ctx, y.project.dir, "down"); return err }),
+			timed("down", func() error { _, err := y.passes(ctx, y.project.checkout, "down"); return err }),
 		)
 		if err != nil {
 			return nil, err
@@ -91,7 +90,7 @@ func startAlone(ctx context.Context, binary, databaseURL string) error {
 func (y *yard) fiveSideBySide(ctx context.Context) (err error) {
 	var urls []string
 	for i := range 5 {
-		dir := filepath.Join(filepath.Dir(y.project.dir), fmt.Sprint("branch-", i))
+		dir := filepath.Join(filepath.Dir(y.project.checkout), fmt.Sprint("branch-", i))
 		if err := y.git(ctx, "worktree", "add", "-q", dir); err != nil {
 			return err
 		}
@@ -121,7 +120,7 @@ func (y *yard) passes(ctx context.Context, dir string, args ...string) (gjson.Re
 }
 
 func (y *yard) git(ctx context.Context, args ...string) error {
-	out, err := exec.CommandContext(ctx, "git", append([]string{"-C", y.project.dir, "-c", "user.name=bench", "-c", "user.email=bench@example.com"}, args...)...).CombinedOutput()
+	out, err := exec.CommandContext(ctx, "git", append([]string{"-C", y.project.checkout, "-c", "user.name=bench", "-c", "user.email=bench@example.com"}, args...)...).CombinedOutput()
 	if err != nil {
 		return fmt.Errorf("git %s: %w: %s", args[0], err, out)
 	}

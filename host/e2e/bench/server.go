@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,8 @@ type server struct {
 	command []string
 	// dir is where it runs, and its home.
 	dir string
+	// checkout, if set, is where it runs instead.
+	checkout string
 	// manifest is Greenroom's.
 	manifest string
 	// env is added to its environment.
@@ -105,7 +108,7 @@ func (s *server) start(ctx context.Context) (*client, error) {
 
 func (s *server) commandFor(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, s.command[0], args...)
-	cmd.Dir = s.dir
+	cmd.Dir = cmp.Or(s.checkout, s.dir)
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + s.dir, "GREENROOM_HOME=" + filepath.Join(s.dir, "state"), "CLIENT_SECRET=a-secret-for-the-bench"}
 	cmd.Env = append(cmd.Env, s.env...)
 	return cmd

@@ -117,8 +117,8 @@ func running() []step {
 		{
 			title: "It orders there, unasked, and gets the answer's shape and none of its values",
 			tool:  "send_request", args: `{"endpointId": "shop:createOrder", "environment": "rehearsal", "overrides": {"body": {"sku": "A1"}}}`,
-			show: []string{"{status,summary}"},
-			want: map[string]string{"status": "201", "body": ""},
+			show: []string{"{status}", "body"},
+			want: map[string]string{"status": "201", "body.keys.totalCents": "number"},
 		},
 		{
 			title: "The shop mailed a receipt, which reached nobody",
