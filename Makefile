@@ -66,7 +66,7 @@ test: postgres ## Run every test that needs only Go, git, make and Postgres
 
 # The tag adds files to packages whose other tests `make test` has run.
 ACCEPTANCE_FILES = $(shell grep -rl --include='*_test.go' '^//go:build.* acceptance' $(MODULES))
-ACCEPTANCE_TESTS = $(shell sed -n 's/^func \(Test[A-Za-z0-9_]*\)(t .*/\1/p' $(ACCEPTANCE_FILES) | paste -sd '|' -)
+ACCEPTANCE_TESTS = $(shell sed -n 's/^func \(Test[A-Za-z0-9_]*\).*testing.T.*/\1/p' $(ACCEPTANCE_FILES) | paste -sd '|' -)
 acceptance: postgres acceptance/node_modules $(GITEA) $(WEED) $(RUNNERS) $(PG18)/bin/postgres ## Run the tests against outside programs, installing them first
 	go test -count=1 -timeout 30m -tags acceptance -run '^($(ACCEPTANCE_TESTS))$$' $(patsubst %/,./%,$(sort $(dir $(ACCEPTANCE_FILES))))
 	GREENROOM_POSTGRES_BIN="$(PG18)/bin" go test -count=1 -timeout 30m ./plugins/postgres/... ./plugins/masking/...

@@ -19,7 +19,7 @@ func main() {
 	}
 	sdk.Serve(
 		sdk.Info{Name: "runtime", Version: "0.1.0", Env: slices.Compact(slices.Sorted(slices.Values(slices.Concat(toolchain.Env(), gateway.Env))))},
-		runtime.Service(plugin{}, "native"),
+		runtime.Service(plugin{}, runtime.Offer{Name: "native"}),
 	)
 }
 

@@ -16,9 +16,6 @@ import (
 
 // checkPrograms looks on this machine, so it speaks only for the native runtime.
 func (v *visit) checkPrograms() {
-	if v.Runtime.Kind != "native" {
-		return
-	}
 	before := len(v.report.Checks)
 	for name, service := range v.Services.All() {
 		v.checkLine("build of "+name, service.Build, &service)

@@ -2,9 +2,11 @@ package diagnose
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/greenroom-dev/greenroom/host/internal/project"
+	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/seal"
 	"github.com/greenroom-dev/greenroom/host/internal/schema"
 	"github.com/greenroom-dev/greenroom/host/internal/workspace"
 	"github.com/greenroom-dev/greenroom/proto/sdk/runtime"
@@ -21,28 +23,36 @@ func withhold(command string) string {
 }
 
 type serviceSettings struct {
-	Name      string              `json:"name"`
-	Kind      runtime.ServiceKind `json:"kind"`
-	Build     string              `json:"build,omitempty"`
-	Command   string              `json:"command"`
-	Dir       string              `json:"dir"`
-	Port      int                 `json:"port,omitzero"`
-	Health    project.Health      `json:"health"`
-	Schedule  string              `json:"schedule,omitempty"`
-	DependsOn []string            `json:"depends_on"`
-	Env       []variable          `json:"env"`
-	Watch     []string            `json:"watch"`
+	Name       string                 `json:"name"`
+	Kind       runtime.ServiceKind    `json:"kind"`
+	Build      string                 `json:"build,omitempty"`
+	Command    string                 `json:"command,omitempty"`
+	Image      string                 `json:"image,omitempty"`
+	Dockerfile string                 `json:"dockerfile,omitempty"`
+	Files      schema.Ordered[string] `json:"files,omitzero"`
+	Dir        string                 `json:"dir"`
+	Port       int                    `json:"port,omitzero"`
+	Health     project.Health         `json:"health"`
+	Schedule   string                 `json:"schedule,omitempty"`
+	DependsOn  []string               `json:"depends_on"`
+	Env        []variable             `json:"env"`
+	Watch      []string               `json:"watch"`
 }
 
 func servicesOf(ws *workspace.Workspace) []serviceSettings {
 	all := []serviceSettings{}
 	for name, s := range ws.Services.All() {
 		out := serviceSettings{
-			Name: name, Kind: s.Kind, Build: withhold(s.Build), Command: withheld, Dir: cmp.Or(s.Dir, "."), Port: s.Port,
-			Health: s.Health, Schedule: s.Schedule, DependsOn: s.DependsOn, Watch: s.Watch,
+			Name: name, Kind: s.Kind, Build: withhold(s.Build), Command: withhold(s.Command + strings.Join(slices.Concat(s.Entrypoint, s.Args), "")), Dir: cmp.Or(s.Dir, "."), Port: s.Port,
+			Health: s.Health, Schedule: s.Schedule, DependsOn: s.DependsOn, Dockerfile: s.Dockerfile, Files: s.Files,
+		}
+		if s.Dockerfile == "" {
+			out.Image = cmp.Or(s.Image, ws.Runtime.Image)
 		}
 		out.Health.Path, _, _ = strings.Cut(s.Health.Path, "?")
-		if out.Health.Command = withhold(s.Health.Command); len(s.Watch) == 0 && (s.Kind != runtime.TCP || s.Build != "") {
+		out.Health.Command = withhold(s.Health.Command)
+		var whole bool
+		if out.Watch, whole = s.Watched(); whole {
 			out.Watch = []string{"."}
 		}
 		given := func(name, from string, is bool) {
@@ -149,7 +159,8 @@ type fidelitySettings struct {
 func (out *Configuration) addSealed(ws *workspace.Workspace, section string) {
 	wants := func(name string) bool { return section == name || section == "" && ws.RunsCode() }
 	if wants("services") {
-		out.Services, out.Runtime, out.Fidelity = servicesOf(ws), &ws.Runtime, &fidelitySettings{ws.Fidelity.Require}
+		out.Services, out.Runtime, out.Fidelity = servicesOf(ws), new(ws.Runtime), &fidelitySettings{ws.Fidelity.Require}
+		out.Runtime.Kind, _ = seal.Likely(ws.Project)
 		out.Webhooks = append(schema.Ordered[project.Webhook]{}, ws.Webhooks...)
 	}
 	if wants("egress") {

@@ -20,7 +20,9 @@ func (v *visit) checkServices(ctx context.Context) {
 	if !v.RunsCode() {
 		return
 	}
-	v.checkSeal(ctx)
+	if v.checkSeal(ctx) {
+		v.checkPrograms()
+	}
 	for name, service := range v.Services.All() {
 		if err := seal.CheckVariables(ctx, v.Access, &service); err != nil {
 			v.fail("variables of "+name, withKeychainFix(err, secretsOf(&service)))
@@ -28,24 +30,32 @@ func (v *visit) checkServices(ctx context.Context) {
 			v.add("variables of "+name, OK, "", "each has a value")
 		}
 	}
-	v.checkPrograms()
 	for _, rule := range v.Egress.Rules {
 		v.checkRule(ctx, &rule)
 	}
 	v.skip("whether the services build and start", "a check runs none of the checkout's code")
 }
 
-func (v *visit) checkSeal(ctx context.Context) {
-	var readiness *runtime.Readiness
-	r, err := seal.Open(ctx, v.Access, v.Runtime.Kind)
+// checkSeal reports whether the code will run among the machine's own programs.
+func (v *visit) checkSeal(ctx context.Context) (local bool) {
+	var needs []runtime.Need
+	r, why, err := seal.Choose(ctx, v.Access)
 	if err == nil {
-		readiness, err = seal.Call(ctx, r, runtime.Plugin.Check, runtime.CheckRequest{Home: r.Home})
+		err = r.Fits(v.Project)
+	}
+	if err == nil {
+		needs, err = r.Needs(ctx)
 	}
 	if err != nil {
 		v.fail("runtime", err)
-		return
+		return false
 	}
-	for _, need := range readiness.Needs {
+	if slices.ContainsFunc(needs, func(need runtime.Need) bool { return need.Fix != "" }) && !r.Images {
+		v.add("runtime", Fail, "Mend what follows or, to run in containers, set runtime.image to one that has the project's toolchain.", "%s, since %s", r.Kind, why)
+	} else {
+		v.add("runtime", OK, "", "%s, since %s", r.Kind, why)
+	}
+	for _, need := range needs {
 		if name := text.Line(need.Name, 60); need.Fix == "" {
 			v.add(name, OK, "", "%s", need.Detail)
 		} else {
@@ -54,6 +64,7 @@ func (v *visit) checkSeal(ctx context.Context) {
 			v.report.Checks[len(v.report.Checks)-1].Code = fault.NoSeal
 		}
 	}
+	return !r.Images
 }
 
 func secretsOf(service *project.Service) (refs []secret.Ref) {

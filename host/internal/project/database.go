@@ -20,6 +20,7 @@ type Database struct {
 	Dump        string                 `json:"dump,omitempty" doc:"A file or folder from pg_dump, instead of source."`
 	Seed        Seed                   `json:"seed,omitzero" doc:"Invented data, for where production is out of reach: a SQL file, or {command: LINE}."`
 	Version     int                    `json:"version,omitzero" min:"14" max:"18" doc:"The major version of Postgres to run. Default: the source's."`
+	Image       string                 `json:"image,omitempty" doc:"An image of Postgres to run in a container, where the machine has none or lacks an extension."`
 	Golden      Retention              `json:"golden,omitzero" doc:"Which goldens are kept, and where they are shared."`
 	Subset      schema.Ordered[string] `json:"subset,omitzero" doc:"By table, the condition that its rows must meet. Foreign keys are followed."`
 	ExcludeData []string               `json:"exclude_data,omitempty" doc:"Tables that are copied without their rows."`

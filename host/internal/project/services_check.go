@@ -33,7 +33,7 @@ func (p *Project) checkServices() error {
 			return p.Errorf([]string{"services", name, "port"}, "is also that of %s, and they share one network", other)
 		}
 		ports[service.Port] = name
-		if err := cmp.Or(p.checkService(&service), p.checkDependencies(&service)); err != nil {
+		if err := cmp.Or(p.checkService(&service), p.checkContainer(&service), p.checkDependencies(&service)); err != nil {
 			return err
 		}
 	}
@@ -47,8 +47,6 @@ func (p *Project) checkServices() error {
 
 func (p *Project) checkService(s *Service) error {
 	at := func(keys ...string) []string { return append([]string{"services", s.Name}, keys...) }
-	top := cmp.Or(Top(p.Dir), p.Dir)
-	within, _ := filepath.Rel(top, p.Path(cmp.Or(s.Dir, ".")))
 	port, setsPort := s.Env.Get("PORT")
 	switch {
 	case setsPort && port.Text() != strconv.Itoa(s.Port):
@@ -57,7 +55,7 @@ func (p *Project) checkService(s *Service) error {
 		return p.Errorf(at(), "has a name that must be at most 63 ASCII letters, digits, dashes and underscores, since it is also its host name")
 	case slices.Contains([]string{runtime.BuildLog, MigrationsLog, SeedLog, "localhost"}, strings.ToLower(s.Name)):
 		return p.Errorf(at(), "has a name that Greenroom uses itself; choose another")
-	case !filepath.IsLocal(within):
+	case !p.isInCheckout(s.Dir):
 		return p.Errorf(at("dir"), "must be inside the checkout")
 	case s.Kind == runtime.TCP && s.Port == 0:
 		return p.Errorf(at(), "is a tcp service, so it needs a port")
@@ -71,6 +69,39 @@ func (p *Project) checkService(s *Service) error {
 	for name := range s.Env.All() {
 		if !variableName.MatchString(name) {
 			return p.Errorf(at("env", name), "is not a name that a variable can have")
+		}
+	}
+	return nil
+}
+
+// isInCheckout goes by how a path is written. No runtime follows a link out of the checkout.
+func (p *Project) isInCheckout(written string) bool {
+	within, _ := filepath.Rel(cmp.Or(Top(p.Dir), p.Dir), p.Path(cmp.Or(written, ".")))
+	return filepath.IsLocal(within) && !strings.HasPrefix(written, "~")
+}
+
+func (p *Project) checkContainer(s *Service) error {
+	at := func(keys ...string) []string { return append([]string{"services", s.Name}, keys...) }
+	switch {
+	case s.Command+s.Image+s.Dockerfile == "":
+		return p.Errorf(at(), "needs a command, an image or a dockerfile")
+	case s.Dockerfile != "" && s.Image != "":
+		return p.Errorf(at("image"), "cannot be given with a dockerfile")
+	case s.Dockerfile == "" && (s.Target != "" || len(s.BuildArgs) > 0):
+		return p.Errorf(at(), "has a target or build_args, which need a dockerfile")
+	case !p.isInCheckout(s.Dockerfile):
+		return p.Errorf(at("dockerfile"), "must be inside the checkout")
+	case s.Command != "" && len(s.Entrypoint)+len(s.Args) > 0:
+		return p.Errorf(at("command"), "cannot be given with an entrypoint or args")
+	}
+	for target, source := range s.Files.All() {
+		switch {
+		case strings.HasSuffix(source, ".sock"):
+			return p.Errorf(at("files", target), "is a socket, such as the engine's, and none is let into the seal")
+		case source == "" || !p.isInCheckout(source):
+			return p.Errorf(at("files", target), "is %q, which is outside the checkout", text.Line(source, 200))
+		case !strings.HasPrefix(target, "/"):
+			return p.Errorf(at("files", target), "must be named by its absolute path in the container")
 		}
 	}
 	return nil

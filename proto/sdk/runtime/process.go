@@ -23,6 +23,28 @@ type BuildRequest struct {
 	// Stamp stands for the tree and the steps. A build that succeeded under the same one need not run again.
 	Stamp   string
 	Timeout time.Duration
+	// Images has one for each service, where the runtime's Traits ask for them. They are made before the Steps,
+	// and a Step is then seen by the services whose Images differ from that of its own only in Service.
+	Images []Image
+}
+
+// An Image says what a service's processes run in. Its paths are from the Tree's Dir, and it has nothing that the Tree hides.
+type Image struct {
+	// Service is "" for a command that has none.
+	Service string
+	// Name is that of one which the engine has, or can pull. Otherwise Dockerfile builds it, from Context.
+	Name       string
+	Dockerfile string
+	Context    string
+	Target     string
+	Args       map[string]string
+	// Checkout puts a copy of the Tree in it. A Process's Dir counts only then.
+	Checkout bool
+	// Files has, by an absolute path in it, a file or a folder of the Tree to copy there.
+	Files map[string]string
+	// User and Workdir, if set, replace the image's own.
+	User    string
+	Workdir string
 }
 
 // BuildLog is the name of the builds' log.
@@ -39,12 +61,15 @@ type Step struct {
 type Process struct {
 	// Name is that of its log. It has only letters, digits, dots, dashes and underscores.
 	Name string
-	// Command is a line for sh.
+	// Command is a line for sh. In an Image, one of plain words needs no sh there.
 	Command string
 	// Dir is where it runs, from the Tree's Dir.
 	Dir string
 	// Env is all that it gets, but for what the runtime itself needs to set, such as PATH, HOME and where the gateway's authority is.
 	Env []Variable
+	// Entrypoint and Args are for a Process with no Command, which runs what its Image does. Each that is set replaces the image's own.
+	Entrypoint []string
+	Args       []string
 }
 
 // A Variable is one of a process's environment.
@@ -70,9 +95,9 @@ type Exit struct {
 	Code     int
 	TimedOut bool
 	Took     time.Duration
-	// Step is the place of the one that failed a build. Cached says that the build did not have to run.
-	Step   int
-	Cached bool
+	// Service is the one whose Step or Image failed a build. Cached says that the build did not have to run.
+	Service string
+	Cached  bool
 }
 
 // A ServiceKind says how a service is run, and when it is ready unless its Health has a Command.

@@ -53,12 +53,19 @@ type Plugin interface {
 	Mint(context.Context, *MintRequest) (*Token, error)
 }
 
+// Traits are an offer's.
+type Traits struct {
+	// Images says that it runs each process in one of a BuildRequest's Images, and not among the machine's own programs.
+	Images bool `json:"images,omitzero"`
+}
+
 // Done is the result of a call that has none.
 type Done struct{}
 
-// A CheckRequest names the folder of a Ref.
+// A CheckRequest names the folder and the runtime of a Ref.
 type CheckRequest struct {
-	Home string
+	Home    string
+	Runtime string
 }
 
 // Readiness has what sealing takes.
@@ -79,6 +86,8 @@ type Ref struct {
 	Home string
 	// ID has at most 32 small letters, digits and hyphens.
 	ID string
+	// Runtime is the offer that is meant, where the plugin has several. "" is its first.
+	Runtime string
 }
 
 // A SealRequest describes an environment's edges.
@@ -130,9 +139,10 @@ type InspectRequest struct {
 	Environment Ref
 }
 
-// A ListRequest names the folder of a Ref.
+// A ListRequest names the folder and the runtime of a Ref.
 type ListRequest struct {
-	Home string
+	Home    string
+	Runtime string
 }
 
 // Environments are those that are not absent.

@@ -1,6 +1,8 @@
 package runtime
 
 import (
+	"encoding/json"
+
 	"google.golang.org/grpc"
 
 	runtimev1 "github.com/greenroom-dev/greenroom/proto/greenroom/runtime/v1"
@@ -8,12 +10,20 @@ import (
 	"github.com/greenroom-dev/greenroom/proto/sdk/internal/rpc"
 )
 
-// Service wraps a Plugin for sdk.Serve. name is what a manifest writes as runtime.kind.
-func Service(impl Plugin, name string) sdk.Service {
-	return sdk.Service{
-		Offers:   []sdk.Offer{{Kind: Kind, Name: name}},
-		Register: func(s grpc.ServiceRegistrar) { runtimev1.RegisterRuntimeServiceServer(s, server{impl: impl}) },
+// An Offer is one runtime of a plugin's. Its Name is what a manifest writes as runtime.kind.
+type Offer struct {
+	Name   string
+	Traits Traits
+}
+
+// Service wraps a Plugin for sdk.Serve.
+func Service(impl Plugin, offers ...Offer) sdk.Service {
+	service := sdk.Service{Register: func(s grpc.ServiceRegistrar) { runtimev1.RegisterRuntimeServiceServer(s, server{impl: impl}) }}
+	for _, offer := range offers {
+		traits, _ := json.Marshal(offer.Traits) //nolint:errchkjson // booleans always encode
+		service.Offers = append(service.Offers, sdk.Offer{Kind: Kind, Name: offer.Name, Traits: traits})
 	}
+	return service
 }
 
 type server struct {

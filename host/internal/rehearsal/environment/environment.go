@@ -52,8 +52,9 @@ func Open(ctx context.Context, access *workspace.Access, branch string) (*Enviro
 func noServices() error { return fault.NoServices.New("the manifest has no services") }
 
 func named(ws *workspace.Workspace, branch string) *Environment {
+	kind, _ := seal.Likely(ws.Project)
 	return &Environment{
-		Entry: Entry{ID: idOf(ws.Dir, branch), Project: ws.Name, Dir: ws.Dir, Branch: branch, Runtime: ws.Runtime.Kind},
+		Entry: Entry{ID: idOf(ws.Dir, branch), Project: ws.Name, Dir: ws.Dir, Branch: branch, Runtime: kind},
 		ws:    ws, journal: journalIn(ws.Host.Home),
 	}
 }

@@ -51,7 +51,7 @@ func (e *Environment) Extend(ctx context.Context, access *workspace.Access, by t
 // All returns the machine's environments: those that a runtime holds, and those that only the journal knows. unobserved names each runtime that could not be asked.
 func All(ctx context.Context, access *workspace.Access) (all []*Environment, unobserved []string) {
 	journal, ws := journalIn(access.Host.Home), access.Workspace
-	kinds, entries := []string{ws.Runtime.Kind}, map[string]*Entry{}
+	kinds, entries := access.Plugins.Names(runtime.Kind), map[string]*Entry{}
 	for _, id := range journal.ids() {
 		if entry, _ := journal.read(id); entry != nil { // the runtime's word stands for one that is damaged
 			entries[id], kinds = entry, append(kinds, entry.Runtime)
@@ -85,7 +85,7 @@ func heldBy(ctx context.Context, access *workspace.Access, kind string) (*seal.R
 	if err != nil {
 		return nil, nil, err
 	}
-	held, err := seal.Call(ctx, r, runtime.Plugin.List, runtime.ListRequest{Home: r.Home})
+	held, err := seal.Call(ctx, r, runtime.Plugin.List, runtime.ListRequest{Home: r.Home, Runtime: r.Kind})
 	if err != nil {
 		return nil, nil, err
 	}

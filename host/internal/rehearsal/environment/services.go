@@ -20,6 +20,7 @@ import (
 // requestFor stamps a service with what the checkout shows, which anyone can compare, the values of its variables, and its port.
 func (s *Start) requestFor(service *project.Service) (runtime.StartRequest, error) {
 	process, err := s.sealed.Process(service.Name, service.Command, service.Name)
+	process.Entrypoint, process.Args = service.Entrypoint, service.Args
 	return runtime.StartRequest{
 		Environment: s.Ref(), Process: process, Kind: service.Kind, Port: service.Port, Schedule: service.Schedule,
 		Health: runtime.Health{Path: service.Health.Path, Command: service.Health.Command, Timeout: time.Duration(service.Health.Timeout)},

@@ -62,7 +62,7 @@ func (s *Start) Check(ctx context.Context, m *verdict.Measurements) (err error) 
 		return err
 	}
 	if s.Entry.Runtime != s.plan.Kind {
-		if left := s.unseal(ctx); len(left) > 0 {
+		if left := s.unseal(ctx); len(left) > 0 && s.journalled {
 			return leftBehind(left)
 		}
 		s.Runtime, s.Entry.Runtime, s.State = s.plan.Runtime, s.plan.Kind, &runtime.Environment{}
@@ -129,17 +129,17 @@ func (s *Start) useDatabase(m *verdict.Measurements) string {
 // bringUp goes from a seal to services that answer, or to the first thing that fails.
 func (s *Start) bringUp(ctx context.Context, m *verdict.Measurements) error {
 	s.Failed = ""
-	exit, service, err := s.sealed.Build(ctx, s.revision)
+	exit, err := s.sealed.Build(ctx, s.revision)
 	if err != nil {
 		return err
 	}
 	if seal.Failed(exit) {
 		s.Failed = runtime.BuildLog
-		m.Find(policy.BuildFailed, "services."+service+".build", 1, "The build "+seal.Ending(exit), readLog(runtime.BuildLog))
+		m.Find(policy.BuildFailed, "services."+verdict.Name(exit.Service), 1, "The build "+seal.Ending(exit), readLog(runtime.BuildLog))
 		m.Say("The build failed, so no service was started or stopped.")
 		return nil
 	}
-	if !exit.Cached && service == "" && exit.Took > 0 {
+	if !exit.Cached && exit.Took > 0 {
 		m.Measure("build_time", float64(exit.Took.Milliseconds()), "ms")
 	}
 	due, err := s.due(ctx)

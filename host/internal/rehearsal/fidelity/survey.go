@@ -117,8 +117,18 @@ func (s *survey) auth() (all []Component) {
 	return all
 }
 
-func (s *survey) runtime() []Component {
-	return []Component{{s.env.Runtime.Kind, StandIn, "the services run on this machine's own system and toolchains, not in production's image"}}
+func (s *survey) runtime() (all []Component) {
+	if !s.env.Runtime.Images {
+		return []Component{{s.env.Runtime.Kind, StandIn, "the services run on this machine's own system and toolchains, not in production's image"}}
+	}
+	for name, service := range s.access.Services.All() {
+		c := Component{name, Real, "it runs in its own image"}
+		if service.Dockerfile == "" && service.ReadsCheckout() {
+			c.Status, c.Detail = StandIn, "it runs the checkout in a toolchain's image, not in one of its own"
+		}
+		all = append(all, c)
+	}
+	return all
 }
 
 func (s *survey) traffic() []Component {

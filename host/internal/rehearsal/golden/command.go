@@ -88,7 +88,7 @@ func (s *Shelf) runSealed(ctx context.Context, phase, url string, out *Outcome) 
 		return err
 	}
 	defer sealed.Remove(ctx) //nolint:errcheck // it also goes with this process
-	if out.Exit, _, err = sealed.Build(ctx, out.Command.Revision); err != nil {
+	if out.Exit, err = sealed.Build(ctx, out.Command.Revision); err != nil {
 		return err
 	}
 	log := runtime.BuildLog

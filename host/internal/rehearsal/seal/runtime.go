@@ -3,6 +3,7 @@ package seal
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"path/filepath"
 	"time"
@@ -25,6 +26,7 @@ type Runtime struct {
 	Kind string
 	// Home is where it keeps them.
 	Home string
+	runtime.Traits
 
 	pool   *plugin.Pool
 	binary *plugin.Binary
@@ -37,7 +39,9 @@ func Find(host *workspace.Host, set plugin.Set, kind string) (*Runtime, error) {
 		return nil, fault.PluginMissing.New("no plugin in %s serves the runtime %q; the runtimes are: %s", host.PluginDir, text.Line(kind, 40), text.List(set.Names(runtime.Kind))).
 			Then("Set runtime.kind to one of those or, if there is none, install Greenroom again.")
 	}
-	return &Runtime{Kind: offer.Name, Home: filepath.Join(host.Home, "runtimes", offer.Name), pool: host.Pool, binary: offer.Binary}, nil
+	r := &Runtime{Kind: offer.Name, Home: filepath.Join(host.Home, "runtimes", offer.Name), pool: host.Pool, binary: offer.Binary}
+	_ = json.Unmarshal(offer.Traits, &r.Traits) // without any, it runs the machine's own programs
+	return r, nil
 }
 
 // Open returns a project's runtime of a kind, once the caller may use it.
@@ -50,7 +54,9 @@ func Open(ctx context.Context, access *workspace.Access, kind string) (*Runtime,
 }
 
 // Ref names one of its environments.
-func (r *Runtime) Ref(id string) runtime.Ref { return runtime.Ref{Home: r.Home, ID: id} }
+func (r *Runtime) Ref(id string) runtime.Ref {
+	return runtime.Ref{Home: r.Home, ID: id, Runtime: r.Kind}
+}
 
 // Call makes one call to the plugin, as in Call(ctx, r, runtime.Plugin.Logs, request).
 func Call[In, Out any](ctx context.Context, r *Runtime, method func(runtime.Plugin, context.Context, *In) (*Out, error), in In) (*Out, error) {

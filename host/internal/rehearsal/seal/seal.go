@@ -36,7 +36,10 @@ func Ready(ctx context.Context, access *workspace.Access) (p *Plan, err error) {
 	}
 	p = &Plan{ws: access.Workspace, variables: map[string][]variable{}, unread: map[string]error{}}
 	if err == nil {
-		p.Runtime, err = Open(ctx, access, access.Runtime.Kind)
+		p.Runtime, _, err = Choose(ctx, access)
+	}
+	if err == nil {
+		err = p.Fits(access.Project)
 	}
 	if err == nil {
 		p.egress, err = egressOf(ctx, access)
@@ -102,35 +105,35 @@ func (p *Plan) Throwaway(ctx context.Context, database string) (*Seal, error) {
 	return s, err
 }
 
-// Build builds the checkout or, if there is one, a revision laid over it. failed is the service whose build did not succeed, or "".
-func (s *Seal) Build(ctx context.Context, revision *git.Revision) (exit *runtime.Exit, failed string, err error) {
+// Build builds the checkout or, if there is one, a revision laid over it.
+func (s *Seal) Build(ctx context.Context, revision *git.Revision) (_ *runtime.Exit, err error) {
 	req := runtime.BuildRequest{
-		Environment: s.Ref(s.ID), Tree: runtime.Tree{Dir: s.Checkout.Top}, Steps: s.Checkout.steps(s.ws.Project),
+		Environment: s.Ref(s.ID), Tree: runtime.Tree{Dir: s.Checkout.Top},
 		Cache: filepath.Join(s.ws.State.Checkout, "builds", s.Kind), Timeout: time.Duration(s.ws.Runtime.BuildTimeout),
 	}
 	if req.Tree.Hide, err = s.Checkout.hidden(ctx); err != nil {
-		return nil, "", err
+		return nil, err
 	}
-	content := s.Checkout.Stamp()
+	content, declared := s.Checkout.Stamp(), s.ws.Project
 	if revision != nil {
 		over, added, err := layOver(ctx, revision)
 		defer os.RemoveAll(over)
 		if err != nil {
-			return nil, "", err
+			return nil, err
 		}
 		req.Tree.Over, req.Tree.Hide, content = over, append(req.Tree.Hide, added...), content+revision.Commit
-		if theirs := revision.ProjectIn(ctx, s.ws.Dir); theirs != nil && len(theirs.Services) > 0 {
-			req.Steps = s.Checkout.steps(theirs)
+		if theirs := revision.ProjectIn(ctx, s.ws.Dir); theirs != nil && len(theirs.Services) > 0 && s.Fits(theirs) == nil {
+			declared = theirs
 		}
 	}
-	req.Stamp = project.Digest(content, fmt.Sprint(req.Steps, req.Tree.Hide), os.Getenv("PATH"))
-	if len(req.Steps) > 0 {
+	if req.Steps = s.Checkout.steps(declared); s.Images {
+		req.Images = s.Checkout.images(declared)
+	}
+	req.Stamp = project.Digest(content, fmt.Sprint(req.Steps, req.Images, req.Tree.Hide), os.Getenv("PATH"))
+	if len(req.Steps)+len(req.Images) > 0 {
 		sdk.Report(ctx, sdk.Progress{Phase: "building"})
 	}
-	if exit, err = Call(ctx, s.Runtime, runtime.Plugin.Build, req); err == nil && Failed(exit) && exit.Step < len(req.Steps) {
-		failed = req.Steps[exit.Step].Service
-	}
-	return exit, failed, err
+	return Call(ctx, s.Runtime, runtime.Plugin.Build, req)
 }
 
 // Run runs a command to its end, as Process gives it.

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -89,9 +90,9 @@ func stampOf(info fs.FileInfo) string {
 
 // StampOf stands for all in the checkout and the manifest that a service depends on.
 func (c *Checkout) StampOf(s *project.Service) string {
-	parts := []string{fmt.Sprint(*s)}
-	if len(s.Watch) > 0 || s.Kind != runtime.TCP || s.Build != "" {
-		parts = append(parts, c.Stamp(s.Watch...), fmt.Sprint(c.steps(c.ws.Project)))
+	parts := []string{fmt.Sprint(*s), c.ws.Runtime.Image}
+	if paths, whole := s.Watched(); whole || len(paths) > 0 {
+		parts = append(parts, c.Stamp(paths...), fmt.Sprint(c.steps(c.ws.Project)))
 	}
 	// A program that was built outside is likely to be ignored by git.
 	for _, word := range secret.Words(s.Command) {
@@ -108,11 +109,15 @@ func (c *Checkout) dir(written string) string {
 	return dir
 }
 
-// steps returns the builds, each once.
+// steps returns the builds, each once for an image.
 func (c *Checkout) steps(p *project.Project) (steps []runtime.Step) {
 	for name, service := range p.Services.All() {
 		step := runtime.Step{Service: name, Command: service.Build, Dir: c.dir(service.Dir)}
-		if step.Command != "" && !slices.ContainsFunc(steps, func(other runtime.Step) bool { return other.Command == step.Command && other.Dir == step.Dir }) {
+		same := func(other runtime.Step) bool {
+			theirs, _ := p.Services.Get(other.Service)
+			return other.Command == step.Command && other.Dir == step.Dir && reflect.DeepEqual(theirs.Container, service.Container)
+		}
+		if step.Command != "" && !slices.ContainsFunc(steps, same) {
 			steps = append(steps, step)
 		}
 	}

@@ -129,12 +129,13 @@ func (s *seal) fill(ctx context.Context, t *tree, req *runtime.BuildRequest, run
 			return nil, err
 		}
 		defer release()
-		for i, step := range req.Steps {
+		for _, step := range req.Steps {
 			exit, err := run(ctx, &site{seal: s, tree: t, builder: builder}, step)
 			if err != nil {
 				return nil, err
 			}
-			if exit.Step = i; exit.Code != 0 || exit.TimedOut {
+			if exit.Code != 0 || exit.TimedOut {
+				exit.Service = step.Service
 				return exit, nil
 			}
 		}

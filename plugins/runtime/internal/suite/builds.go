@@ -32,7 +32,7 @@ func builds(w *world) {
 
 	for range 2 {
 		failed := w.build("bad", "echo bad >out", "exit 3")
-		equal(w, "the failure", fmt.Sprint(failed.Step, failed.Code, failed.Cached), "1 3 false")
+		equal(w, "the failure", fmt.Sprint(failed.Service, " ", failed.Code, failed.Cached), "web 3 false")
 	}
 	slow := w.buildRequest("slow", "sleep 600")
 	slow.Timeout = 50 * time.Millisecond

@@ -63,6 +63,7 @@ func (*Done) Descriptor() ([]byte, []int) {
 type CheckRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Home          string                 `protobuf:"bytes,1,opt,name=home,proto3" json:"home,omitempty"`
+	Runtime       string                 `protobuf:"bytes,2,opt,name=runtime,proto3" json:"runtime,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -100,6 +101,13 @@ func (*CheckRequest) Descriptor() ([]byte, []int) {
 func (x *CheckRequest) GetHome() string {
 	if x != nil {
 		return x.Home
+	}
+	return ""
+}
+
+func (x *CheckRequest) GetRuntime() string {
+	if x != nil {
+		return x.Runtime
 	}
 	return ""
 }
@@ -212,6 +220,7 @@ type Ref struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Home          string                 `protobuf:"bytes,1,opt,name=home,proto3" json:"home,omitempty"`
 	Id            string                 `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	Runtime       string                 `protobuf:"bytes,3,opt,name=runtime,proto3" json:"runtime,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -256,6 +265,13 @@ func (x *Ref) GetHome() string {
 func (x *Ref) GetId() string {
 	if x != nil {
 		return x.Id
+	}
+	return ""
+}
+
+func (x *Ref) GetRuntime() string {
+	if x != nil {
+		return x.Runtime
 	}
 	return ""
 }
@@ -527,6 +543,7 @@ func (x *InspectRequest) GetEnvironment() *Ref {
 type ListRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Home          string                 `protobuf:"bytes,1,opt,name=home,proto3" json:"home,omitempty"`
+	Runtime       string                 `protobuf:"bytes,2,opt,name=runtime,proto3" json:"runtime,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -564,6 +581,13 @@ func (*ListRequest) Descriptor() ([]byte, []int) {
 func (x *ListRequest) GetHome() string {
 	if x != nil {
 		return x.Home
+	}
+	return ""
+}
+
+func (x *ListRequest) GetRuntime() string {
+	if x != nil {
+		return x.Runtime
 	}
 	return ""
 }
@@ -940,6 +964,7 @@ type BuildRequest struct {
 	Cache         string                 `protobuf:"bytes,4,opt,name=cache,proto3" json:"cache,omitempty"`
 	Stamp         string                 `protobuf:"bytes,5,opt,name=stamp,proto3" json:"stamp,omitempty"`
 	Timeout       *durationpb.Duration   `protobuf:"bytes,6,opt,name=timeout,proto3" json:"timeout,omitempty"`
+	Images        []*Image               `protobuf:"bytes,7,rep,name=images,proto3" json:"images,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1016,6 +1041,129 @@ func (x *BuildRequest) GetTimeout() *durationpb.Duration {
 	return nil
 }
 
+func (x *BuildRequest) GetImages() []*Image {
+	if x != nil {
+		return x.Images
+	}
+	return nil
+}
+
+type Image struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Service       string                 `protobuf:"bytes,1,opt,name=service,proto3" json:"service,omitempty"`
+	Name          string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	Dockerfile    string                 `protobuf:"bytes,3,opt,name=dockerfile,proto3" json:"dockerfile,omitempty"`
+	Context       string                 `protobuf:"bytes,4,opt,name=context,proto3" json:"context,omitempty"`
+	Target        string                 `protobuf:"bytes,5,opt,name=target,proto3" json:"target,omitempty"`
+	Args          map[string]string      `protobuf:"bytes,6,rep,name=args,proto3" json:"args,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Checkout      bool                   `protobuf:"varint,7,opt,name=checkout,proto3" json:"checkout,omitempty"`
+	Files         map[string]string      `protobuf:"bytes,8,rep,name=files,proto3" json:"files,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	User          string                 `protobuf:"bytes,9,opt,name=user,proto3" json:"user,omitempty"`
+	Workdir       string                 `protobuf:"bytes,10,opt,name=workdir,proto3" json:"workdir,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Image) Reset() {
+	*x = Image{}
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Image) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Image) ProtoMessage() {}
+
+func (x *Image) ProtoReflect() protoreflect.Message {
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Image.ProtoReflect.Descriptor instead.
+func (*Image) Descriptor() ([]byte, []int) {
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *Image) GetService() string {
+	if x != nil {
+		return x.Service
+	}
+	return ""
+}
+
+func (x *Image) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Image) GetDockerfile() string {
+	if x != nil {
+		return x.Dockerfile
+	}
+	return ""
+}
+
+func (x *Image) GetContext() string {
+	if x != nil {
+		return x.Context
+	}
+	return ""
+}
+
+func (x *Image) GetTarget() string {
+	if x != nil {
+		return x.Target
+	}
+	return ""
+}
+
+func (x *Image) GetArgs() map[string]string {
+	if x != nil {
+		return x.Args
+	}
+	return nil
+}
+
+func (x *Image) GetCheckout() bool {
+	if x != nil {
+		return x.Checkout
+	}
+	return false
+}
+
+func (x *Image) GetFiles() map[string]string {
+	if x != nil {
+		return x.Files
+	}
+	return nil
+}
+
+func (x *Image) GetUser() string {
+	if x != nil {
+		return x.User
+	}
+	return ""
+}
+
+func (x *Image) GetWorkdir() string {
+	if x != nil {
+		return x.Workdir
+	}
+	return ""
+}
+
 type Step struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Service       string                 `protobuf:"bytes,1,opt,name=service,proto3" json:"service,omitempty"`
@@ -1027,7 +1175,7 @@ type Step struct {
 
 func (x *Step) Reset() {
 	*x = Step{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[18]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1039,7 +1187,7 @@ func (x *Step) String() string {
 func (*Step) ProtoMessage() {}
 
 func (x *Step) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[18]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1052,7 +1200,7 @@ func (x *Step) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Step.ProtoReflect.Descriptor instead.
 func (*Step) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{18}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Step) GetService() string {
@@ -1082,13 +1230,15 @@ type Process struct {
 	Command       string                 `protobuf:"bytes,2,opt,name=command,proto3" json:"command,omitempty"`
 	Dir           string                 `protobuf:"bytes,3,opt,name=dir,proto3" json:"dir,omitempty"`
 	Env           []*Variable            `protobuf:"bytes,4,rep,name=env,proto3" json:"env,omitempty"`
+	Entrypoint    []string               `protobuf:"bytes,5,rep,name=entrypoint,proto3" json:"entrypoint,omitempty"`
+	Args          []string               `protobuf:"bytes,6,rep,name=args,proto3" json:"args,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Process) Reset() {
 	*x = Process{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[19]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1100,7 +1250,7 @@ func (x *Process) String() string {
 func (*Process) ProtoMessage() {}
 
 func (x *Process) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[19]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1113,7 +1263,7 @@ func (x *Process) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Process.ProtoReflect.Descriptor instead.
 func (*Process) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{19}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Process) GetName() string {
@@ -1144,6 +1294,20 @@ func (x *Process) GetEnv() []*Variable {
 	return nil
 }
 
+func (x *Process) GetEntrypoint() []string {
+	if x != nil {
+		return x.Entrypoint
+	}
+	return nil
+}
+
+func (x *Process) GetArgs() []string {
+	if x != nil {
+		return x.Args
+	}
+	return nil
+}
+
 type Variable struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
@@ -1155,7 +1319,7 @@ type Variable struct {
 
 func (x *Variable) Reset() {
 	*x = Variable{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[20]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1167,7 +1331,7 @@ func (x *Variable) String() string {
 func (*Variable) ProtoMessage() {}
 
 func (x *Variable) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[20]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1180,7 +1344,7 @@ func (x *Variable) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Variable.ProtoReflect.Descriptor instead.
 func (*Variable) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{20}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Variable) GetName() string {
@@ -1216,7 +1380,7 @@ type ExecRequest struct {
 
 func (x *ExecRequest) Reset() {
 	*x = ExecRequest{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[21]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1228,7 +1392,7 @@ func (x *ExecRequest) String() string {
 func (*ExecRequest) ProtoMessage() {}
 
 func (x *ExecRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[21]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1241,7 +1405,7 @@ func (x *ExecRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExecRequest.ProtoReflect.Descriptor instead.
 func (*ExecRequest) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{21}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *ExecRequest) GetEnvironment() *Ref {
@@ -1277,7 +1441,7 @@ type Exit struct {
 	Code          int32                  `protobuf:"varint,1,opt,name=code,proto3" json:"code,omitempty"`
 	TimedOut      bool                   `protobuf:"varint,2,opt,name=timed_out,json=timedOut,proto3" json:"timed_out,omitempty"`
 	Took          *durationpb.Duration   `protobuf:"bytes,3,opt,name=took,proto3" json:"took,omitempty"`
-	Step          int32                  `protobuf:"varint,4,opt,name=step,proto3" json:"step,omitempty"`
+	Service       string                 `protobuf:"bytes,4,opt,name=service,proto3" json:"service,omitempty"`
 	Cached        bool                   `protobuf:"varint,5,opt,name=cached,proto3" json:"cached,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1285,7 +1449,7 @@ type Exit struct {
 
 func (x *Exit) Reset() {
 	*x = Exit{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[22]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1297,7 +1461,7 @@ func (x *Exit) String() string {
 func (*Exit) ProtoMessage() {}
 
 func (x *Exit) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[22]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1310,7 +1474,7 @@ func (x *Exit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Exit.ProtoReflect.Descriptor instead.
 func (*Exit) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{22}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Exit) GetCode() int32 {
@@ -1334,11 +1498,11 @@ func (x *Exit) GetTook() *durationpb.Duration {
 	return nil
 }
 
-func (x *Exit) GetStep() int32 {
+func (x *Exit) GetService() string {
 	if x != nil {
-		return x.Step
+		return x.Service
 	}
-	return 0
+	return ""
 }
 
 func (x *Exit) GetCached() bool {
@@ -1363,7 +1527,7 @@ type StartRequest struct {
 
 func (x *StartRequest) Reset() {
 	*x = StartRequest{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[23]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1375,7 +1539,7 @@ func (x *StartRequest) String() string {
 func (*StartRequest) ProtoMessage() {}
 
 func (x *StartRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[23]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1388,7 +1552,7 @@ func (x *StartRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartRequest.ProtoReflect.Descriptor instead.
 func (*StartRequest) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{23}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *StartRequest) GetEnvironment() *Ref {
@@ -1451,7 +1615,7 @@ type Health struct {
 
 func (x *Health) Reset() {
 	*x = Health{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[24]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1463,7 +1627,7 @@ func (x *Health) String() string {
 func (*Health) ProtoMessage() {}
 
 func (x *Health) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[24]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1476,7 +1640,7 @@ func (x *Health) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Health.ProtoReflect.Descriptor instead.
 func (*Health) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{24}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Health) GetPath() string {
@@ -1520,7 +1684,7 @@ type Status struct {
 
 func (x *Status) Reset() {
 	*x = Status{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[25]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1532,7 +1696,7 @@ func (x *Status) String() string {
 func (*Status) ProtoMessage() {}
 
 func (x *Status) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[25]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1545,7 +1709,7 @@ func (x *Status) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Status.ProtoReflect.Descriptor instead.
 func (*Status) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{25}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Status) GetName() string {
@@ -1642,7 +1806,7 @@ type StopRequest struct {
 
 func (x *StopRequest) Reset() {
 	*x = StopRequest{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[26]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1654,7 +1818,7 @@ func (x *StopRequest) String() string {
 func (*StopRequest) ProtoMessage() {}
 
 func (x *StopRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[26]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1667,7 +1831,7 @@ func (x *StopRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StopRequest.ProtoReflect.Descriptor instead.
 func (*StopRequest) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{26}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *StopRequest) GetEnvironment() *Ref {
@@ -1696,7 +1860,7 @@ type LogsRequest struct {
 
 func (x *LogsRequest) Reset() {
 	*x = LogsRequest{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[27]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1708,7 +1872,7 @@ func (x *LogsRequest) String() string {
 func (*LogsRequest) ProtoMessage() {}
 
 func (x *LogsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[27]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1721,7 +1885,7 @@ func (x *LogsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LogsRequest.ProtoReflect.Descriptor instead.
 func (*LogsRequest) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{27}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *LogsRequest) GetEnvironment() *Ref {
@@ -1764,7 +1928,7 @@ type Logs struct {
 
 func (x *Logs) Reset() {
 	*x = Logs{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[28]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1776,7 +1940,7 @@ func (x *Logs) String() string {
 func (*Logs) ProtoMessage() {}
 
 func (x *Logs) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[28]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1789,7 +1953,7 @@ func (x *Logs) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Logs.ProtoReflect.Descriptor instead.
 func (*Logs) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{28}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Logs) GetLines() []*Line {
@@ -1833,7 +1997,7 @@ type Line struct {
 
 func (x *Line) Reset() {
 	*x = Line{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[29]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1845,7 +2009,7 @@ func (x *Line) String() string {
 func (*Line) ProtoMessage() {}
 
 func (x *Line) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[29]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1858,7 +2022,7 @@ func (x *Line) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Line.ProtoReflect.Descriptor instead.
 func (*Line) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{29}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Line) GetName() string {
@@ -1906,7 +2070,7 @@ type Egress struct {
 
 func (x *Egress) Reset() {
 	*x = Egress{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[30]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1918,7 +2082,7 @@ func (x *Egress) String() string {
 func (*Egress) ProtoMessage() {}
 
 func (x *Egress) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[30]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1931,7 +2095,7 @@ func (x *Egress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Egress.ProtoReflect.Descriptor instead.
 func (*Egress) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{30}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Egress) GetDefault() string {
@@ -1967,7 +2131,7 @@ type Rule struct {
 
 func (x *Rule) Reset() {
 	*x = Rule{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[31]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1979,7 +2143,7 @@ func (x *Rule) String() string {
 func (*Rule) ProtoMessage() {}
 
 func (x *Rule) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[31]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1992,7 +2156,7 @@ func (x *Rule) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rule.ProtoReflect.Descriptor instead.
 func (*Rule) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{31}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *Rule) GetHost() string {
@@ -2083,7 +2247,7 @@ type Mock struct {
 
 func (x *Mock) Reset() {
 	*x = Mock{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[32]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2095,7 +2259,7 @@ func (x *Mock) String() string {
 func (*Mock) ProtoMessage() {}
 
 func (x *Mock) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[32]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2108,7 +2272,7 @@ func (x *Mock) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Mock.ProtoReflect.Descriptor instead.
 func (*Mock) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{32}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *Mock) GetReplies() []*Reply {
@@ -2145,7 +2309,7 @@ type Reply struct {
 
 func (x *Reply) Reset() {
 	*x = Reply{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[33]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2157,7 +2321,7 @@ func (x *Reply) String() string {
 func (*Reply) ProtoMessage() {}
 
 func (x *Reply) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[33]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2170,7 +2334,7 @@ func (x *Reply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reply.ProtoReflect.Descriptor instead.
 func (*Reply) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{33}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *Reply) GetMethod() string {
@@ -2217,7 +2381,7 @@ type OIDC struct {
 
 func (x *OIDC) Reset() {
 	*x = OIDC{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[34]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2229,7 +2393,7 @@ func (x *OIDC) String() string {
 func (*OIDC) ProtoMessage() {}
 
 func (x *OIDC) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[34]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2242,7 +2406,7 @@ func (x *OIDC) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OIDC.ProtoReflect.Descriptor instead.
 func (*OIDC) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{34}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *OIDC) GetIssuer() string {
@@ -2262,7 +2426,7 @@ type DecideRequest struct {
 
 func (x *DecideRequest) Reset() {
 	*x = DecideRequest{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[35]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2274,7 +2438,7 @@ func (x *DecideRequest) String() string {
 func (*DecideRequest) ProtoMessage() {}
 
 func (x *DecideRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[35]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2287,7 +2451,7 @@ func (x *DecideRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DecideRequest.ProtoReflect.Descriptor instead.
 func (*DecideRequest) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{35}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *DecideRequest) GetEgress() *Egress {
@@ -2314,7 +2478,7 @@ type Probe struct {
 
 func (x *Probe) Reset() {
 	*x = Probe{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[36]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2326,7 +2490,7 @@ func (x *Probe) String() string {
 func (*Probe) ProtoMessage() {}
 
 func (x *Probe) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[36]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2339,7 +2503,7 @@ func (x *Probe) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Probe.ProtoReflect.Descriptor instead.
 func (*Probe) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{36}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *Probe) GetMethod() string {
@@ -2365,7 +2529,7 @@ type Decisions struct {
 
 func (x *Decisions) Reset() {
 	*x = Decisions{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[37]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2377,7 +2541,7 @@ func (x *Decisions) String() string {
 func (*Decisions) ProtoMessage() {}
 
 func (x *Decisions) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[37]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2390,7 +2554,7 @@ func (x *Decisions) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Decisions.ProtoReflect.Descriptor instead.
 func (*Decisions) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{37}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *Decisions) GetDecisions() []*Decision {
@@ -2418,7 +2582,7 @@ type Decision struct {
 
 func (x *Decision) Reset() {
 	*x = Decision{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[38]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2430,7 +2594,7 @@ func (x *Decision) String() string {
 func (*Decision) ProtoMessage() {}
 
 func (x *Decision) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[38]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2443,7 +2607,7 @@ func (x *Decision) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Decision.ProtoReflect.Descriptor instead.
 func (*Decision) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{38}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *Decision) GetAt() *timestamppb.Timestamp {
@@ -2526,7 +2690,7 @@ type TrafficRequest struct {
 
 func (x *TrafficRequest) Reset() {
 	*x = TrafficRequest{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[39]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2538,7 +2702,7 @@ func (x *TrafficRequest) String() string {
 func (*TrafficRequest) ProtoMessage() {}
 
 func (x *TrafficRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[39]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2551,7 +2715,7 @@ func (x *TrafficRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TrafficRequest.ProtoReflect.Descriptor instead.
 func (*TrafficRequest) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{39}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *TrafficRequest) GetEnvironment() *Ref {
@@ -2578,7 +2742,7 @@ type Traffic struct {
 
 func (x *Traffic) Reset() {
 	*x = Traffic{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[40]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2590,7 +2754,7 @@ func (x *Traffic) String() string {
 func (*Traffic) ProtoMessage() {}
 
 func (x *Traffic) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[40]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2603,7 +2767,7 @@ func (x *Traffic) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Traffic.ProtoReflect.Descriptor instead.
 func (*Traffic) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{40}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *Traffic) GetTallies() []*Tally {
@@ -2634,7 +2798,7 @@ type Tally struct {
 
 func (x *Tally) Reset() {
 	*x = Tally{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[41]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2646,7 +2810,7 @@ func (x *Tally) String() string {
 func (*Tally) ProtoMessage() {}
 
 func (x *Tally) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[41]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2659,7 +2823,7 @@ func (x *Tally) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Tally.ProtoReflect.Descriptor instead.
 func (*Tally) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{41}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *Tally) GetHost() string {
@@ -2717,7 +2881,7 @@ type MessagesRequest struct {
 
 func (x *MessagesRequest) Reset() {
 	*x = MessagesRequest{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[42]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2729,7 +2893,7 @@ func (x *MessagesRequest) String() string {
 func (*MessagesRequest) ProtoMessage() {}
 
 func (x *MessagesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[42]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2742,7 +2906,7 @@ func (x *MessagesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MessagesRequest.ProtoReflect.Descriptor instead.
 func (*MessagesRequest) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{42}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *MessagesRequest) GetEnvironment() *Ref {
@@ -2790,7 +2954,7 @@ type Messages struct {
 
 func (x *Messages) Reset() {
 	*x = Messages{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[43]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2802,7 +2966,7 @@ func (x *Messages) String() string {
 func (*Messages) ProtoMessage() {}
 
 func (x *Messages) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[43]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2815,7 +2979,7 @@ func (x *Messages) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Messages.ProtoReflect.Descriptor instead.
 func (*Messages) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{43}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *Messages) GetMessages() []*Message {
@@ -2852,7 +3016,7 @@ type Message struct {
 
 func (x *Message) Reset() {
 	*x = Message{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[44]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2864,7 +3028,7 @@ func (x *Message) String() string {
 func (*Message) ProtoMessage() {}
 
 func (x *Message) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[44]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2877,7 +3041,7 @@ func (x *Message) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Message.ProtoReflect.Descriptor instead.
 func (*Message) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{44}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{45}
 }
 
 func (x *Message) GetId() int64 {
@@ -2974,7 +3138,7 @@ type CheckResponse struct {
 
 func (x *CheckResponse) Reset() {
 	*x = CheckResponse{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[45]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2986,7 +3150,7 @@ func (x *CheckResponse) String() string {
 func (*CheckResponse) ProtoMessage() {}
 
 func (x *CheckResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[45]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2999,7 +3163,7 @@ func (x *CheckResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckResponse.ProtoReflect.Descriptor instead.
 func (*CheckResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{45}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{46}
 }
 
 func (x *CheckResponse) GetProgress() *v1.Progress {
@@ -3026,7 +3190,7 @@ type SealResponse struct {
 
 func (x *SealResponse) Reset() {
 	*x = SealResponse{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[46]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3038,7 +3202,7 @@ func (x *SealResponse) String() string {
 func (*SealResponse) ProtoMessage() {}
 
 func (x *SealResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[46]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3051,7 +3215,7 @@ func (x *SealResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SealResponse.ProtoReflect.Descriptor instead.
 func (*SealResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{46}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{47}
 }
 
 func (x *SealResponse) GetProgress() *v1.Progress {
@@ -3078,7 +3242,7 @@ type BuildResponse struct {
 
 func (x *BuildResponse) Reset() {
 	*x = BuildResponse{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[47]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[48]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3090,7 +3254,7 @@ func (x *BuildResponse) String() string {
 func (*BuildResponse) ProtoMessage() {}
 
 func (x *BuildResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[47]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[48]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3103,7 +3267,7 @@ func (x *BuildResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BuildResponse.ProtoReflect.Descriptor instead.
 func (*BuildResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{47}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{48}
 }
 
 func (x *BuildResponse) GetProgress() *v1.Progress {
@@ -3130,7 +3294,7 @@ type ExecResponse struct {
 
 func (x *ExecResponse) Reset() {
 	*x = ExecResponse{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[48]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[49]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3142,7 +3306,7 @@ func (x *ExecResponse) String() string {
 func (*ExecResponse) ProtoMessage() {}
 
 func (x *ExecResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[48]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[49]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3155,7 +3319,7 @@ func (x *ExecResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExecResponse.ProtoReflect.Descriptor instead.
 func (*ExecResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{48}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{49}
 }
 
 func (x *ExecResponse) GetProgress() *v1.Progress {
@@ -3182,7 +3346,7 @@ type StartResponse struct {
 
 func (x *StartResponse) Reset() {
 	*x = StartResponse{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[49]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[50]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3194,7 +3358,7 @@ func (x *StartResponse) String() string {
 func (*StartResponse) ProtoMessage() {}
 
 func (x *StartResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[49]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[50]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3207,7 +3371,7 @@ func (x *StartResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartResponse.ProtoReflect.Descriptor instead.
 func (*StartResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{49}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{50}
 }
 
 func (x *StartResponse) GetProgress() *v1.Progress {
@@ -3234,7 +3398,7 @@ type StopResponse struct {
 
 func (x *StopResponse) Reset() {
 	*x = StopResponse{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[50]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[51]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3246,7 +3410,7 @@ func (x *StopResponse) String() string {
 func (*StopResponse) ProtoMessage() {}
 
 func (x *StopResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[50]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[51]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3259,7 +3423,7 @@ func (x *StopResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StopResponse.ProtoReflect.Descriptor instead.
 func (*StopResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{50}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{51}
 }
 
 func (x *StopResponse) GetProgress() *v1.Progress {
@@ -3286,7 +3450,7 @@ type InspectResponse struct {
 
 func (x *InspectResponse) Reset() {
 	*x = InspectResponse{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[51]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[52]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3298,7 +3462,7 @@ func (x *InspectResponse) String() string {
 func (*InspectResponse) ProtoMessage() {}
 
 func (x *InspectResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[51]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[52]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3311,7 +3475,7 @@ func (x *InspectResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InspectResponse.ProtoReflect.Descriptor instead.
 func (*InspectResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{51}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{52}
 }
 
 func (x *InspectResponse) GetProgress() *v1.Progress {
@@ -3338,7 +3502,7 @@ type ListResponse struct {
 
 func (x *ListResponse) Reset() {
 	*x = ListResponse{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[52]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[53]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3350,7 +3514,7 @@ func (x *ListResponse) String() string {
 func (*ListResponse) ProtoMessage() {}
 
 func (x *ListResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[52]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[53]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3363,7 +3527,7 @@ func (x *ListResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListResponse.ProtoReflect.Descriptor instead.
 func (*ListResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{52}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{53}
 }
 
 func (x *ListResponse) GetProgress() *v1.Progress {
@@ -3390,7 +3554,7 @@ type LogsResponse struct {
 
 func (x *LogsResponse) Reset() {
 	*x = LogsResponse{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[53]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[54]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3402,7 +3566,7 @@ func (x *LogsResponse) String() string {
 func (*LogsResponse) ProtoMessage() {}
 
 func (x *LogsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[53]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[54]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3415,7 +3579,7 @@ func (x *LogsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LogsResponse.ProtoReflect.Descriptor instead.
 func (*LogsResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{53}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{54}
 }
 
 func (x *LogsResponse) GetProgress() *v1.Progress {
@@ -3442,7 +3606,7 @@ type ExtendResponse struct {
 
 func (x *ExtendResponse) Reset() {
 	*x = ExtendResponse{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[54]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[55]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3454,7 +3618,7 @@ func (x *ExtendResponse) String() string {
 func (*ExtendResponse) ProtoMessage() {}
 
 func (x *ExtendResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[54]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[55]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3467,7 +3631,7 @@ func (x *ExtendResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExtendResponse.ProtoReflect.Descriptor instead.
 func (*ExtendResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{54}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{55}
 }
 
 func (x *ExtendResponse) GetProgress() *v1.Progress {
@@ -3494,7 +3658,7 @@ type RemoveResponse struct {
 
 func (x *RemoveResponse) Reset() {
 	*x = RemoveResponse{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[55]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[56]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3506,7 +3670,7 @@ func (x *RemoveResponse) String() string {
 func (*RemoveResponse) ProtoMessage() {}
 
 func (x *RemoveResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[55]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[56]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3519,7 +3683,7 @@ func (x *RemoveResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemoveResponse.ProtoReflect.Descriptor instead.
 func (*RemoveResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{55}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{56}
 }
 
 func (x *RemoveResponse) GetProgress() *v1.Progress {
@@ -3546,7 +3710,7 @@ type DecideResponse struct {
 
 func (x *DecideResponse) Reset() {
 	*x = DecideResponse{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[56]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[57]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3558,7 +3722,7 @@ func (x *DecideResponse) String() string {
 func (*DecideResponse) ProtoMessage() {}
 
 func (x *DecideResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[56]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[57]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3571,7 +3735,7 @@ func (x *DecideResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DecideResponse.ProtoReflect.Descriptor instead.
 func (*DecideResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{56}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{57}
 }
 
 func (x *DecideResponse) GetProgress() *v1.Progress {
@@ -3598,7 +3762,7 @@ type TrafficResponse struct {
 
 func (x *TrafficResponse) Reset() {
 	*x = TrafficResponse{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[57]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[58]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3610,7 +3774,7 @@ func (x *TrafficResponse) String() string {
 func (*TrafficResponse) ProtoMessage() {}
 
 func (x *TrafficResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[57]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[58]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3623,7 +3787,7 @@ func (x *TrafficResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TrafficResponse.ProtoReflect.Descriptor instead.
 func (*TrafficResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{57}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{58}
 }
 
 func (x *TrafficResponse) GetProgress() *v1.Progress {
@@ -3650,7 +3814,7 @@ type MessagesResponse struct {
 
 func (x *MessagesResponse) Reset() {
 	*x = MessagesResponse{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[58]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[59]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3662,7 +3826,7 @@ func (x *MessagesResponse) String() string {
 func (*MessagesResponse) ProtoMessage() {}
 
 func (x *MessagesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[58]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[59]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3675,7 +3839,7 @@ func (x *MessagesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MessagesResponse.ProtoReflect.Descriptor instead.
 func (*MessagesResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{58}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{59}
 }
 
 func (x *MessagesResponse) GetProgress() *v1.Progress {
@@ -3702,7 +3866,7 @@ type MintResponse struct {
 
 func (x *MintResponse) Reset() {
 	*x = MintResponse{}
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[59]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[60]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3714,7 +3878,7 @@ func (x *MintResponse) String() string {
 func (*MintResponse) ProtoMessage() {}
 
 func (x *MintResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[59]
+	mi := &file_greenroom_runtime_v1_runtime_proto_msgTypes[60]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3727,7 +3891,7 @@ func (x *MintResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MintResponse.ProtoReflect.Descriptor instead.
 func (*MintResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{59}
+	return file_greenroom_runtime_v1_runtime_proto_rawDescGZIP(), []int{60}
 }
 
 func (x *MintResponse) GetProgress() *v1.Progress {
@@ -3749,18 +3913,20 @@ var File_greenroom_runtime_v1_runtime_proto protoreflect.FileDescriptor
 const file_greenroom_runtime_v1_runtime_proto_rawDesc = "" +
 	"\n" +
 	"\"greenroom/runtime/v1/runtime.proto\x12\x14greenroom.runtime.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a greenroom/plugin/v1/plugin.proto\"\x06\n" +
-	"\x04Done\"\"\n" +
+	"\x04Done\"<\n" +
 	"\fCheckRequest\x12\x12\n" +
-	"\x04home\x18\x01 \x01(\tR\x04home\"=\n" +
+	"\x04home\x18\x01 \x01(\tR\x04home\x12\x18\n" +
+	"\aruntime\x18\x02 \x01(\tR\aruntime\"=\n" +
 	"\tReadiness\x120\n" +
 	"\x05needs\x18\x01 \x03(\v2\x1a.greenroom.runtime.v1.NeedR\x05needs\"D\n" +
 	"\x04Need\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06detail\x18\x02 \x01(\tR\x06detail\x12\x10\n" +
-	"\x03fix\x18\x03 \x01(\tR\x03fix\")\n" +
+	"\x03fix\x18\x03 \x01(\tR\x03fix\"C\n" +
 	"\x03Ref\x12\x12\n" +
 	"\x04home\x18\x01 \x01(\tR\x04home\x12\x0e\n" +
-	"\x02id\x18\x02 \x01(\tR\x02id\"\x9c\x02\n" +
+	"\x02id\x18\x02 \x01(\tR\x02id\x12\x18\n" +
+	"\aruntime\x18\x03 \x01(\tR\aruntime\"\x9c\x02\n" +
 	"\vSealRequest\x12;\n" +
 	"\venvironment\x18\x01 \x01(\v2\x19.greenroom.runtime.v1.RefR\venvironment\x124\n" +
 	"\aexpires\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\aexpires\x12\x1c\n" +
@@ -3779,9 +3945,10 @@ const file_greenroom_runtime_v1_runtime_proto_rawDesc = "" +
 	"\aexpires\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\aexpires\x128\n" +
 	"\bservices\x18\x05 \x03(\v2\x1c.greenroom.runtime.v1.StatusR\bservices\"M\n" +
 	"\x0eInspectRequest\x12;\n" +
-	"\venvironment\x18\x01 \x01(\v2\x19.greenroom.runtime.v1.RefR\venvironment\"!\n" +
+	"\venvironment\x18\x01 \x01(\v2\x19.greenroom.runtime.v1.RefR\venvironment\";\n" +
 	"\vListRequest\x12\x12\n" +
-	"\x04home\x18\x01 \x01(\tR\x04home\"U\n" +
+	"\x04home\x18\x01 \x01(\tR\x04home\x12\x18\n" +
+	"\aruntime\x18\x02 \x01(\tR\aruntime\"U\n" +
 	"\fEnvironments\x12E\n" +
 	"\fenvironments\x18\x01 \x03(\v2!.greenroom.runtime.v1.EnvironmentR\fenvironments\"\x82\x01\n" +
 	"\rExtendRequest\x12;\n" +
@@ -3802,23 +3969,49 @@ const file_greenroom_runtime_v1_runtime_proto_rawDesc = "" +
 	"\x04Tree\x12\x10\n" +
 	"\x03dir\x18\x01 \x01(\tR\x03dir\x12\x12\n" +
 	"\x04over\x18\x02 \x01(\tR\x04over\x12\x12\n" +
-	"\x04hide\x18\x03 \x03(\tR\x04hide\"\x8e\x02\n" +
+	"\x04hide\x18\x03 \x03(\tR\x04hide\"\xc3\x02\n" +
 	"\fBuildRequest\x12;\n" +
 	"\venvironment\x18\x01 \x01(\v2\x19.greenroom.runtime.v1.RefR\venvironment\x12.\n" +
 	"\x04tree\x18\x02 \x01(\v2\x1a.greenroom.runtime.v1.TreeR\x04tree\x120\n" +
 	"\x05steps\x18\x03 \x03(\v2\x1a.greenroom.runtime.v1.StepR\x05steps\x12\x14\n" +
 	"\x05cache\x18\x04 \x01(\tR\x05cache\x12\x14\n" +
 	"\x05stamp\x18\x05 \x01(\tR\x05stamp\x123\n" +
-	"\atimeout\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\atimeout\"L\n" +
+	"\atimeout\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\atimeout\x123\n" +
+	"\x06images\x18\a \x03(\v2\x1b.greenroom.runtime.v1.ImageR\x06images\"\xbd\x03\n" +
+	"\x05Image\x12\x18\n" +
+	"\aservice\x18\x01 \x01(\tR\aservice\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x1e\n" +
+	"\n" +
+	"dockerfile\x18\x03 \x01(\tR\n" +
+	"dockerfile\x12\x18\n" +
+	"\acontext\x18\x04 \x01(\tR\acontext\x12\x16\n" +
+	"\x06target\x18\x05 \x01(\tR\x06target\x129\n" +
+	"\x04args\x18\x06 \x03(\v2%.greenroom.runtime.v1.Image.ArgsEntryR\x04args\x12\x1a\n" +
+	"\bcheckout\x18\a \x01(\bR\bcheckout\x12<\n" +
+	"\x05files\x18\b \x03(\v2&.greenroom.runtime.v1.Image.FilesEntryR\x05files\x12\x12\n" +
+	"\x04user\x18\t \x01(\tR\x04user\x12\x18\n" +
+	"\aworkdir\x18\n" +
+	" \x01(\tR\aworkdir\x1a7\n" +
+	"\tArgsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a8\n" +
+	"\n" +
+	"FilesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"L\n" +
 	"\x04Step\x12\x18\n" +
 	"\aservice\x18\x01 \x01(\tR\aservice\x12\x18\n" +
 	"\acommand\x18\x02 \x01(\tR\acommand\x12\x10\n" +
-	"\x03dir\x18\x03 \x01(\tR\x03dir\"{\n" +
+	"\x03dir\x18\x03 \x01(\tR\x03dir\"\xaf\x01\n" +
 	"\aProcess\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\acommand\x18\x02 \x01(\tR\acommand\x12\x10\n" +
 	"\x03dir\x18\x03 \x01(\tR\x03dir\x120\n" +
-	"\x03env\x18\x04 \x03(\v2\x1e.greenroom.runtime.v1.VariableR\x03env\"L\n" +
+	"\x03env\x18\x04 \x03(\v2\x1e.greenroom.runtime.v1.VariableR\x03env\x12\x1e\n" +
+	"\n" +
+	"entrypoint\x18\x05 \x03(\tR\n" +
+	"entrypoint\x12\x12\n" +
+	"\x04args\x18\x06 \x03(\tR\x04args\"L\n" +
 	"\bVariable\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value\x12\x16\n" +
@@ -3827,12 +4020,12 @@ const file_greenroom_runtime_v1_runtime_proto_rawDesc = "" +
 	"\venvironment\x18\x01 \x01(\v2\x19.greenroom.runtime.v1.RefR\venvironment\x127\n" +
 	"\aprocess\x18\x02 \x01(\v2\x1d.greenroom.runtime.v1.ProcessR\aprocess\x12\x18\n" +
 	"\aservice\x18\x03 \x01(\tR\aservice\x123\n" +
-	"\atimeout\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\atimeout\"\x92\x01\n" +
+	"\atimeout\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\atimeout\"\x98\x01\n" +
 	"\x04Exit\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\x05R\x04code\x12\x1b\n" +
 	"\ttimed_out\x18\x02 \x01(\bR\btimedOut\x12-\n" +
-	"\x04took\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\x04took\x12\x12\n" +
-	"\x04step\x18\x04 \x01(\x05R\x04step\x12\x16\n" +
+	"\x04took\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\x04took\x12\x18\n" +
+	"\aservice\x18\x04 \x01(\tR\aservice\x12\x16\n" +
 	"\x06cached\x18\x05 \x01(\bR\x06cached\"\x94\x02\n" +
 	"\fStartRequest\x12;\n" +
 	"\venvironment\x18\x01 \x01(\v2\x19.greenroom.runtime.v1.RefR\venvironment\x127\n" +
@@ -4043,7 +4236,7 @@ func file_greenroom_runtime_v1_runtime_proto_rawDescGZIP() []byte {
 	return file_greenroom_runtime_v1_runtime_proto_rawDescData
 }
 
-var file_greenroom_runtime_v1_runtime_proto_msgTypes = make([]protoimpl.MessageInfo, 61)
+var file_greenroom_runtime_v1_runtime_proto_msgTypes = make([]protoimpl.MessageInfo, 64)
 var file_greenroom_runtime_v1_runtime_proto_goTypes = []any{
 	(*Done)(nil),                  // 0: greenroom.runtime.v1.Done
 	(*CheckRequest)(nil),          // 1: greenroom.runtime.v1.CheckRequest
@@ -4063,171 +4256,177 @@ var file_greenroom_runtime_v1_runtime_proto_goTypes = []any{
 	(*Token)(nil),                 // 15: greenroom.runtime.v1.Token
 	(*Tree)(nil),                  // 16: greenroom.runtime.v1.Tree
 	(*BuildRequest)(nil),          // 17: greenroom.runtime.v1.BuildRequest
-	(*Step)(nil),                  // 18: greenroom.runtime.v1.Step
-	(*Process)(nil),               // 19: greenroom.runtime.v1.Process
-	(*Variable)(nil),              // 20: greenroom.runtime.v1.Variable
-	(*ExecRequest)(nil),           // 21: greenroom.runtime.v1.ExecRequest
-	(*Exit)(nil),                  // 22: greenroom.runtime.v1.Exit
-	(*StartRequest)(nil),          // 23: greenroom.runtime.v1.StartRequest
-	(*Health)(nil),                // 24: greenroom.runtime.v1.Health
-	(*Status)(nil),                // 25: greenroom.runtime.v1.Status
-	(*StopRequest)(nil),           // 26: greenroom.runtime.v1.StopRequest
-	(*LogsRequest)(nil),           // 27: greenroom.runtime.v1.LogsRequest
-	(*Logs)(nil),                  // 28: greenroom.runtime.v1.Logs
-	(*Line)(nil),                  // 29: greenroom.runtime.v1.Line
-	(*Egress)(nil),                // 30: greenroom.runtime.v1.Egress
-	(*Rule)(nil),                  // 31: greenroom.runtime.v1.Rule
-	(*Mock)(nil),                  // 32: greenroom.runtime.v1.Mock
-	(*Reply)(nil),                 // 33: greenroom.runtime.v1.Reply
-	(*OIDC)(nil),                  // 34: greenroom.runtime.v1.OIDC
-	(*DecideRequest)(nil),         // 35: greenroom.runtime.v1.DecideRequest
-	(*Probe)(nil),                 // 36: greenroom.runtime.v1.Probe
-	(*Decisions)(nil),             // 37: greenroom.runtime.v1.Decisions
-	(*Decision)(nil),              // 38: greenroom.runtime.v1.Decision
-	(*TrafficRequest)(nil),        // 39: greenroom.runtime.v1.TrafficRequest
-	(*Traffic)(nil),               // 40: greenroom.runtime.v1.Traffic
-	(*Tally)(nil),                 // 41: greenroom.runtime.v1.Tally
-	(*MessagesRequest)(nil),       // 42: greenroom.runtime.v1.MessagesRequest
-	(*Messages)(nil),              // 43: greenroom.runtime.v1.Messages
-	(*Message)(nil),               // 44: greenroom.runtime.v1.Message
-	(*CheckResponse)(nil),         // 45: greenroom.runtime.v1.CheckResponse
-	(*SealResponse)(nil),          // 46: greenroom.runtime.v1.SealResponse
-	(*BuildResponse)(nil),         // 47: greenroom.runtime.v1.BuildResponse
-	(*ExecResponse)(nil),          // 48: greenroom.runtime.v1.ExecResponse
-	(*StartResponse)(nil),         // 49: greenroom.runtime.v1.StartResponse
-	(*StopResponse)(nil),          // 50: greenroom.runtime.v1.StopResponse
-	(*InspectResponse)(nil),       // 51: greenroom.runtime.v1.InspectResponse
-	(*ListResponse)(nil),          // 52: greenroom.runtime.v1.ListResponse
-	(*LogsResponse)(nil),          // 53: greenroom.runtime.v1.LogsResponse
-	(*ExtendResponse)(nil),        // 54: greenroom.runtime.v1.ExtendResponse
-	(*RemoveResponse)(nil),        // 55: greenroom.runtime.v1.RemoveResponse
-	(*DecideResponse)(nil),        // 56: greenroom.runtime.v1.DecideResponse
-	(*TrafficResponse)(nil),       // 57: greenroom.runtime.v1.TrafficResponse
-	(*MessagesResponse)(nil),      // 58: greenroom.runtime.v1.MessagesResponse
-	(*MintResponse)(nil),          // 59: greenroom.runtime.v1.MintResponse
-	nil,                           // 60: greenroom.runtime.v1.Reply.HeadersEntry
-	(*timestamppb.Timestamp)(nil), // 61: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),   // 62: google.protobuf.Duration
-	(*v1.Progress)(nil),           // 63: greenroom.plugin.v1.Progress
+	(*Image)(nil),                 // 18: greenroom.runtime.v1.Image
+	(*Step)(nil),                  // 19: greenroom.runtime.v1.Step
+	(*Process)(nil),               // 20: greenroom.runtime.v1.Process
+	(*Variable)(nil),              // 21: greenroom.runtime.v1.Variable
+	(*ExecRequest)(nil),           // 22: greenroom.runtime.v1.ExecRequest
+	(*Exit)(nil),                  // 23: greenroom.runtime.v1.Exit
+	(*StartRequest)(nil),          // 24: greenroom.runtime.v1.StartRequest
+	(*Health)(nil),                // 25: greenroom.runtime.v1.Health
+	(*Status)(nil),                // 26: greenroom.runtime.v1.Status
+	(*StopRequest)(nil),           // 27: greenroom.runtime.v1.StopRequest
+	(*LogsRequest)(nil),           // 28: greenroom.runtime.v1.LogsRequest
+	(*Logs)(nil),                  // 29: greenroom.runtime.v1.Logs
+	(*Line)(nil),                  // 30: greenroom.runtime.v1.Line
+	(*Egress)(nil),                // 31: greenroom.runtime.v1.Egress
+	(*Rule)(nil),                  // 32: greenroom.runtime.v1.Rule
+	(*Mock)(nil),                  // 33: greenroom.runtime.v1.Mock
+	(*Reply)(nil),                 // 34: greenroom.runtime.v1.Reply
+	(*OIDC)(nil),                  // 35: greenroom.runtime.v1.OIDC
+	(*DecideRequest)(nil),         // 36: greenroom.runtime.v1.DecideRequest
+	(*Probe)(nil),                 // 37: greenroom.runtime.v1.Probe
+	(*Decisions)(nil),             // 38: greenroom.runtime.v1.Decisions
+	(*Decision)(nil),              // 39: greenroom.runtime.v1.Decision
+	(*TrafficRequest)(nil),        // 40: greenroom.runtime.v1.TrafficRequest
+	(*Traffic)(nil),               // 41: greenroom.runtime.v1.Traffic
+	(*Tally)(nil),                 // 42: greenroom.runtime.v1.Tally
+	(*MessagesRequest)(nil),       // 43: greenroom.runtime.v1.MessagesRequest
+	(*Messages)(nil),              // 44: greenroom.runtime.v1.Messages
+	(*Message)(nil),               // 45: greenroom.runtime.v1.Message
+	(*CheckResponse)(nil),         // 46: greenroom.runtime.v1.CheckResponse
+	(*SealResponse)(nil),          // 47: greenroom.runtime.v1.SealResponse
+	(*BuildResponse)(nil),         // 48: greenroom.runtime.v1.BuildResponse
+	(*ExecResponse)(nil),          // 49: greenroom.runtime.v1.ExecResponse
+	(*StartResponse)(nil),         // 50: greenroom.runtime.v1.StartResponse
+	(*StopResponse)(nil),          // 51: greenroom.runtime.v1.StopResponse
+	(*InspectResponse)(nil),       // 52: greenroom.runtime.v1.InspectResponse
+	(*ListResponse)(nil),          // 53: greenroom.runtime.v1.ListResponse
+	(*LogsResponse)(nil),          // 54: greenroom.runtime.v1.LogsResponse
+	(*ExtendResponse)(nil),        // 55: greenroom.runtime.v1.ExtendResponse
+	(*RemoveResponse)(nil),        // 56: greenroom.runtime.v1.RemoveResponse
+	(*DecideResponse)(nil),        // 57: greenroom.runtime.v1.DecideResponse
+	(*TrafficResponse)(nil),       // 58: greenroom.runtime.v1.TrafficResponse
+	(*MessagesResponse)(nil),      // 59: greenroom.runtime.v1.MessagesResponse
+	(*MintResponse)(nil),          // 60: greenroom.runtime.v1.MintResponse
+	nil,                           // 61: greenroom.runtime.v1.Image.ArgsEntry
+	nil,                           // 62: greenroom.runtime.v1.Image.FilesEntry
+	nil,                           // 63: greenroom.runtime.v1.Reply.HeadersEntry
+	(*timestamppb.Timestamp)(nil), // 64: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),   // 65: google.protobuf.Duration
+	(*v1.Progress)(nil),           // 66: greenroom.plugin.v1.Progress
 }
 var file_greenroom_runtime_v1_runtime_proto_depIdxs = []int32{
-	3,  // 0: greenroom.runtime.v1.Readiness.needs:type_name -> greenroom.runtime.v1.Need
-	4,  // 1: greenroom.runtime.v1.SealRequest.environment:type_name -> greenroom.runtime.v1.Ref
-	61, // 2: greenroom.runtime.v1.SealRequest.expires:type_name -> google.protobuf.Timestamp
-	6,  // 3: greenroom.runtime.v1.SealRequest.links:type_name -> greenroom.runtime.v1.Link
-	30, // 4: greenroom.runtime.v1.SealRequest.egress:type_name -> greenroom.runtime.v1.Egress
-	61, // 5: greenroom.runtime.v1.Environment.created:type_name -> google.protobuf.Timestamp
-	61, // 6: greenroom.runtime.v1.Environment.expires:type_name -> google.protobuf.Timestamp
-	25, // 7: greenroom.runtime.v1.Environment.services:type_name -> greenroom.runtime.v1.Status
-	4,  // 8: greenroom.runtime.v1.InspectRequest.environment:type_name -> greenroom.runtime.v1.Ref
-	7,  // 9: greenroom.runtime.v1.Environments.environments:type_name -> greenroom.runtime.v1.Environment
-	4,  // 10: greenroom.runtime.v1.ExtendRequest.environment:type_name -> greenroom.runtime.v1.Ref
-	61, // 11: greenroom.runtime.v1.ExtendRequest.expires:type_name -> google.protobuf.Timestamp
-	4,  // 12: greenroom.runtime.v1.RemoveRequest.environment:type_name -> greenroom.runtime.v1.Ref
-	4,  // 13: greenroom.runtime.v1.MintRequest.environment:type_name -> greenroom.runtime.v1.Ref
-	61, // 14: greenroom.runtime.v1.Token.expires:type_name -> google.protobuf.Timestamp
-	4,  // 15: greenroom.runtime.v1.BuildRequest.environment:type_name -> greenroom.runtime.v1.Ref
-	16, // 16: greenroom.runtime.v1.BuildRequest.tree:type_name -> greenroom.runtime.v1.Tree
-	18, // 17: greenroom.runtime.v1.BuildRequest.steps:type_name -> greenroom.runtime.v1.Step
-	62, // 18: greenroom.runtime.v1.BuildRequest.timeout:type_name -> google.protobuf.Duration
-	20, // 19: greenroom.runtime.v1.Process.env:type_name -> greenroom.runtime.v1.Variable
-	4,  // 20: greenroom.runtime.v1.ExecRequest.environment:type_name -> greenroom.runtime.v1.Ref
-	19, // 21: greenroom.runtime.v1.ExecRequest.process:type_name -> greenroom.runtime.v1.Process
-	62, // 22: greenroom.runtime.v1.ExecRequest.timeout:type_name -> google.protobuf.Duration
-	62, // 23: greenroom.runtime.v1.Exit.took:type_name -> google.protobuf.Duration
-	4,  // 24: greenroom.runtime.v1.StartRequest.environment:type_name -> greenroom.runtime.v1.Ref
-	19, // 25: greenroom.runtime.v1.StartRequest.process:type_name -> greenroom.runtime.v1.Process
-	24, // 26: greenroom.runtime.v1.StartRequest.health:type_name -> greenroom.runtime.v1.Health
-	62, // 27: greenroom.runtime.v1.Health.timeout:type_name -> google.protobuf.Duration
-	61, // 28: greenroom.runtime.v1.Status.started:type_name -> google.protobuf.Timestamp
-	62, // 29: greenroom.runtime.v1.Status.took:type_name -> google.protobuf.Duration
-	20, // 30: greenroom.runtime.v1.Status.env:type_name -> greenroom.runtime.v1.Variable
-	4,  // 31: greenroom.runtime.v1.StopRequest.environment:type_name -> greenroom.runtime.v1.Ref
-	4,  // 32: greenroom.runtime.v1.LogsRequest.environment:type_name -> greenroom.runtime.v1.Ref
-	61, // 33: greenroom.runtime.v1.LogsRequest.after:type_name -> google.protobuf.Timestamp
-	29, // 34: greenroom.runtime.v1.Logs.lines:type_name -> greenroom.runtime.v1.Line
-	61, // 35: greenroom.runtime.v1.Line.at:type_name -> google.protobuf.Timestamp
-	31, // 36: greenroom.runtime.v1.Egress.rules:type_name -> greenroom.runtime.v1.Rule
-	32, // 37: greenroom.runtime.v1.Rule.mock:type_name -> greenroom.runtime.v1.Mock
-	33, // 38: greenroom.runtime.v1.Mock.replies:type_name -> greenroom.runtime.v1.Reply
-	34, // 39: greenroom.runtime.v1.Mock.oidc:type_name -> greenroom.runtime.v1.OIDC
-	60, // 40: greenroom.runtime.v1.Reply.headers:type_name -> greenroom.runtime.v1.Reply.HeadersEntry
-	30, // 41: greenroom.runtime.v1.DecideRequest.egress:type_name -> greenroom.runtime.v1.Egress
-	36, // 42: greenroom.runtime.v1.DecideRequest.probes:type_name -> greenroom.runtime.v1.Probe
-	38, // 43: greenroom.runtime.v1.Decisions.decisions:type_name -> greenroom.runtime.v1.Decision
-	61, // 44: greenroom.runtime.v1.Decision.at:type_name -> google.protobuf.Timestamp
-	4,  // 45: greenroom.runtime.v1.TrafficRequest.environment:type_name -> greenroom.runtime.v1.Ref
-	41, // 46: greenroom.runtime.v1.Traffic.tallies:type_name -> greenroom.runtime.v1.Tally
-	38, // 47: greenroom.runtime.v1.Traffic.recent:type_name -> greenroom.runtime.v1.Decision
-	4,  // 48: greenroom.runtime.v1.MessagesRequest.environment:type_name -> greenroom.runtime.v1.Ref
-	62, // 49: greenroom.runtime.v1.MessagesRequest.wait:type_name -> google.protobuf.Duration
-	44, // 50: greenroom.runtime.v1.Messages.messages:type_name -> greenroom.runtime.v1.Message
-	61, // 51: greenroom.runtime.v1.Message.at:type_name -> google.protobuf.Timestamp
-	63, // 52: greenroom.runtime.v1.CheckResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	2,  // 53: greenroom.runtime.v1.CheckResponse.result:type_name -> greenroom.runtime.v1.Readiness
-	63, // 54: greenroom.runtime.v1.SealResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	7,  // 55: greenroom.runtime.v1.SealResponse.result:type_name -> greenroom.runtime.v1.Environment
-	63, // 56: greenroom.runtime.v1.BuildResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	22, // 57: greenroom.runtime.v1.BuildResponse.result:type_name -> greenroom.runtime.v1.Exit
-	63, // 58: greenroom.runtime.v1.ExecResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	22, // 59: greenroom.runtime.v1.ExecResponse.result:type_name -> greenroom.runtime.v1.Exit
-	63, // 60: greenroom.runtime.v1.StartResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	25, // 61: greenroom.runtime.v1.StartResponse.result:type_name -> greenroom.runtime.v1.Status
-	63, // 62: greenroom.runtime.v1.StopResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	0,  // 63: greenroom.runtime.v1.StopResponse.result:type_name -> greenroom.runtime.v1.Done
-	63, // 64: greenroom.runtime.v1.InspectResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	7,  // 65: greenroom.runtime.v1.InspectResponse.result:type_name -> greenroom.runtime.v1.Environment
-	63, // 66: greenroom.runtime.v1.ListResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	10, // 67: greenroom.runtime.v1.ListResponse.result:type_name -> greenroom.runtime.v1.Environments
-	63, // 68: greenroom.runtime.v1.LogsResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	28, // 69: greenroom.runtime.v1.LogsResponse.result:type_name -> greenroom.runtime.v1.Logs
-	63, // 70: greenroom.runtime.v1.ExtendResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	7,  // 71: greenroom.runtime.v1.ExtendResponse.result:type_name -> greenroom.runtime.v1.Environment
-	63, // 72: greenroom.runtime.v1.RemoveResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	13, // 73: greenroom.runtime.v1.RemoveResponse.result:type_name -> greenroom.runtime.v1.Removal
-	63, // 74: greenroom.runtime.v1.DecideResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	37, // 75: greenroom.runtime.v1.DecideResponse.result:type_name -> greenroom.runtime.v1.Decisions
-	63, // 76: greenroom.runtime.v1.TrafficResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	40, // 77: greenroom.runtime.v1.TrafficResponse.result:type_name -> greenroom.runtime.v1.Traffic
-	63, // 78: greenroom.runtime.v1.MessagesResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	43, // 79: greenroom.runtime.v1.MessagesResponse.result:type_name -> greenroom.runtime.v1.Messages
-	63, // 80: greenroom.runtime.v1.MintResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	15, // 81: greenroom.runtime.v1.MintResponse.result:type_name -> greenroom.runtime.v1.Token
-	1,  // 82: greenroom.runtime.v1.RuntimeService.Check:input_type -> greenroom.runtime.v1.CheckRequest
-	5,  // 83: greenroom.runtime.v1.RuntimeService.Seal:input_type -> greenroom.runtime.v1.SealRequest
-	17, // 84: greenroom.runtime.v1.RuntimeService.Build:input_type -> greenroom.runtime.v1.BuildRequest
-	21, // 85: greenroom.runtime.v1.RuntimeService.Exec:input_type -> greenroom.runtime.v1.ExecRequest
-	23, // 86: greenroom.runtime.v1.RuntimeService.Start:input_type -> greenroom.runtime.v1.StartRequest
-	26, // 87: greenroom.runtime.v1.RuntimeService.Stop:input_type -> greenroom.runtime.v1.StopRequest
-	8,  // 88: greenroom.runtime.v1.RuntimeService.Inspect:input_type -> greenroom.runtime.v1.InspectRequest
-	9,  // 89: greenroom.runtime.v1.RuntimeService.List:input_type -> greenroom.runtime.v1.ListRequest
-	27, // 90: greenroom.runtime.v1.RuntimeService.Logs:input_type -> greenroom.runtime.v1.LogsRequest
-	11, // 91: greenroom.runtime.v1.RuntimeService.Extend:input_type -> greenroom.runtime.v1.ExtendRequest
-	12, // 92: greenroom.runtime.v1.RuntimeService.Remove:input_type -> greenroom.runtime.v1.RemoveRequest
-	35, // 93: greenroom.runtime.v1.RuntimeService.Decide:input_type -> greenroom.runtime.v1.DecideRequest
-	39, // 94: greenroom.runtime.v1.RuntimeService.Traffic:input_type -> greenroom.runtime.v1.TrafficRequest
-	42, // 95: greenroom.runtime.v1.RuntimeService.Messages:input_type -> greenroom.runtime.v1.MessagesRequest
-	14, // 96: greenroom.runtime.v1.RuntimeService.Mint:input_type -> greenroom.runtime.v1.MintRequest
-	45, // 97: greenroom.runtime.v1.RuntimeService.Check:output_type -> greenroom.runtime.v1.CheckResponse
-	46, // 98: greenroom.runtime.v1.RuntimeService.Seal:output_type -> greenroom.runtime.v1.SealResponse
-	47, // 99: greenroom.runtime.v1.RuntimeService.Build:output_type -> greenroom.runtime.v1.BuildResponse
-	48, // 100: greenroom.runtime.v1.RuntimeService.Exec:output_type -> greenroom.runtime.v1.ExecResponse
-	49, // 101: greenroom.runtime.v1.RuntimeService.Start:output_type -> greenroom.runtime.v1.StartResponse
-	50, // 102: greenroom.runtime.v1.RuntimeService.Stop:output_type -> greenroom.runtime.v1.StopResponse
-	51, // 103: greenroom.runtime.v1.RuntimeService.Inspect:output_type -> greenroom.runtime.v1.InspectResponse
-	52, // 104: greenroom.runtime.v1.RuntimeService.List:output_type -> greenroom.runtime.v1.ListResponse
-	53, // 105: greenroom.runtime.v1.RuntimeService.Logs:output_type -> greenroom.runtime.v1.LogsResponse
-	54, // 106: greenroom.runtime.v1.RuntimeService.Extend:output_type -> greenroom.runtime.v1.ExtendResponse
-	55, // 107: greenroom.runtime.v1.RuntimeService.Remove:output_type -> greenroom.runtime.v1.RemoveResponse
-	56, // 108: greenroom.runtime.v1.RuntimeService.Decide:output_type -> greenroom.runtime.v1.DecideResponse
-	57, // 109: greenroom.runtime.v1.RuntimeService.Traffic:output_type -> greenroom.runtime.v1.TrafficResponse
-	58, // 110: greenroom.runtime.v1.RuntimeService.Messages:output_type -> greenroom.runtime.v1.MessagesResponse
-	59, // 111: greenroom.runtime.v1.RuntimeService.Mint:output_type -> greenroom.runtime.v1.MintResponse
-	97, // [97:112] is the sub-list for method output_type
-	82, // [82:97] is the sub-list for method input_type
-	82, // [82:82] is the sub-list for extension type_name
-	82, // [82:82] is the sub-list for extension extendee
-	0,  // [0:82] is the sub-list for field type_name
+	3,   // 0: greenroom.runtime.v1.Readiness.needs:type_name -> greenroom.runtime.v1.Need
+	4,   // 1: greenroom.runtime.v1.SealRequest.environment:type_name -> greenroom.runtime.v1.Ref
+	64,  // 2: greenroom.runtime.v1.SealRequest.expires:type_name -> google.protobuf.Timestamp
+	6,   // 3: greenroom.runtime.v1.SealRequest.links:type_name -> greenroom.runtime.v1.Link
+	31,  // 4: greenroom.runtime.v1.SealRequest.egress:type_name -> greenroom.runtime.v1.Egress
+	64,  // 5: greenroom.runtime.v1.Environment.created:type_name -> google.protobuf.Timestamp
+	64,  // 6: greenroom.runtime.v1.Environment.expires:type_name -> google.protobuf.Timestamp
+	26,  // 7: greenroom.runtime.v1.Environment.services:type_name -> greenroom.runtime.v1.Status
+	4,   // 8: greenroom.runtime.v1.InspectRequest.environment:type_name -> greenroom.runtime.v1.Ref
+	7,   // 9: greenroom.runtime.v1.Environments.environments:type_name -> greenroom.runtime.v1.Environment
+	4,   // 10: greenroom.runtime.v1.ExtendRequest.environment:type_name -> greenroom.runtime.v1.Ref
+	64,  // 11: greenroom.runtime.v1.ExtendRequest.expires:type_name -> google.protobuf.Timestamp
+	4,   // 12: greenroom.runtime.v1.RemoveRequest.environment:type_name -> greenroom.runtime.v1.Ref
+	4,   // 13: greenroom.runtime.v1.MintRequest.environment:type_name -> greenroom.runtime.v1.Ref
+	64,  // 14: greenroom.runtime.v1.Token.expires:type_name -> google.protobuf.Timestamp
+	4,   // 15: greenroom.runtime.v1.BuildRequest.environment:type_name -> greenroom.runtime.v1.Ref
+	16,  // 16: greenroom.runtime.v1.BuildRequest.tree:type_name -> greenroom.runtime.v1.Tree
+	19,  // 17: greenroom.runtime.v1.BuildRequest.steps:type_name -> greenroom.runtime.v1.Step
+	65,  // 18: greenroom.runtime.v1.BuildRequest.timeout:type_name -> google.protobuf.Duration
+	18,  // 19: greenroom.runtime.v1.BuildRequest.images:type_name -> greenroom.runtime.v1.Image
+	61,  // 20: greenroom.runtime.v1.Image.args:type_name -> greenroom.runtime.v1.Image.ArgsEntry
+	62,  // 21: greenroom.runtime.v1.Image.files:type_name -> greenroom.runtime.v1.Image.FilesEntry
+	21,  // 22: greenroom.runtime.v1.Process.env:type_name -> greenroom.runtime.v1.Variable
+	4,   // 23: greenroom.runtime.v1.ExecRequest.environment:type_name -> greenroom.runtime.v1.Ref
+	20,  // 24: greenroom.runtime.v1.ExecRequest.process:type_name -> greenroom.runtime.v1.Process
+	65,  // 25: greenroom.runtime.v1.ExecRequest.timeout:type_name -> google.protobuf.Duration
+	65,  // 26: greenroom.runtime.v1.Exit.took:type_name -> google.protobuf.Duration
+	4,   // 27: greenroom.runtime.v1.StartRequest.environment:type_name -> greenroom.runtime.v1.Ref
+	20,  // 28: greenroom.runtime.v1.StartRequest.process:type_name -> greenroom.runtime.v1.Process
+	25,  // 29: greenroom.runtime.v1.StartRequest.health:type_name -> greenroom.runtime.v1.Health
+	65,  // 30: greenroom.runtime.v1.Health.timeout:type_name -> google.protobuf.Duration
+	64,  // 31: greenroom.runtime.v1.Status.started:type_name -> google.protobuf.Timestamp
+	65,  // 32: greenroom.runtime.v1.Status.took:type_name -> google.protobuf.Duration
+	21,  // 33: greenroom.runtime.v1.Status.env:type_name -> greenroom.runtime.v1.Variable
+	4,   // 34: greenroom.runtime.v1.StopRequest.environment:type_name -> greenroom.runtime.v1.Ref
+	4,   // 35: greenroom.runtime.v1.LogsRequest.environment:type_name -> greenroom.runtime.v1.Ref
+	64,  // 36: greenroom.runtime.v1.LogsRequest.after:type_name -> google.protobuf.Timestamp
+	30,  // 37: greenroom.runtime.v1.Logs.lines:type_name -> greenroom.runtime.v1.Line
+	64,  // 38: greenroom.runtime.v1.Line.at:type_name -> google.protobuf.Timestamp
+	32,  // 39: greenroom.runtime.v1.Egress.rules:type_name -> greenroom.runtime.v1.Rule
+	33,  // 40: greenroom.runtime.v1.Rule.mock:type_name -> greenroom.runtime.v1.Mock
+	34,  // 41: greenroom.runtime.v1.Mock.replies:type_name -> greenroom.runtime.v1.Reply
+	35,  // 42: greenroom.runtime.v1.Mock.oidc:type_name -> greenroom.runtime.v1.OIDC
+	63,  // 43: greenroom.runtime.v1.Reply.headers:type_name -> greenroom.runtime.v1.Reply.HeadersEntry
+	31,  // 44: greenroom.runtime.v1.DecideRequest.egress:type_name -> greenroom.runtime.v1.Egress
+	37,  // 45: greenroom.runtime.v1.DecideRequest.probes:type_name -> greenroom.runtime.v1.Probe
+	39,  // 46: greenroom.runtime.v1.Decisions.decisions:type_name -> greenroom.runtime.v1.Decision
+	64,  // 47: greenroom.runtime.v1.Decision.at:type_name -> google.protobuf.Timestamp
+	4,   // 48: greenroom.runtime.v1.TrafficRequest.environment:type_name -> greenroom.runtime.v1.Ref
+	42,  // 49: greenroom.runtime.v1.Traffic.tallies:type_name -> greenroom.runtime.v1.Tally
+	39,  // 50: greenroom.runtime.v1.Traffic.recent:type_name -> greenroom.runtime.v1.Decision
+	4,   // 51: greenroom.runtime.v1.MessagesRequest.environment:type_name -> greenroom.runtime.v1.Ref
+	65,  // 52: greenroom.runtime.v1.MessagesRequest.wait:type_name -> google.protobuf.Duration
+	45,  // 53: greenroom.runtime.v1.Messages.messages:type_name -> greenroom.runtime.v1.Message
+	64,  // 54: greenroom.runtime.v1.Message.at:type_name -> google.protobuf.Timestamp
+	66,  // 55: greenroom.runtime.v1.CheckResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	2,   // 56: greenroom.runtime.v1.CheckResponse.result:type_name -> greenroom.runtime.v1.Readiness
+	66,  // 57: greenroom.runtime.v1.SealResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	7,   // 58: greenroom.runtime.v1.SealResponse.result:type_name -> greenroom.runtime.v1.Environment
+	66,  // 59: greenroom.runtime.v1.BuildResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	23,  // 60: greenroom.runtime.v1.BuildResponse.result:type_name -> greenroom.runtime.v1.Exit
+	66,  // 61: greenroom.runtime.v1.ExecResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	23,  // 62: greenroom.runtime.v1.ExecResponse.result:type_name -> greenroom.runtime.v1.Exit
+	66,  // 63: greenroom.runtime.v1.StartResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	26,  // 64: greenroom.runtime.v1.StartResponse.result:type_name -> greenroom.runtime.v1.Status
+	66,  // 65: greenroom.runtime.v1.StopResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	0,   // 66: greenroom.runtime.v1.StopResponse.result:type_name -> greenroom.runtime.v1.Done
+	66,  // 67: greenroom.runtime.v1.InspectResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	7,   // 68: greenroom.runtime.v1.InspectResponse.result:type_name -> greenroom.runtime.v1.Environment
+	66,  // 69: greenroom.runtime.v1.ListResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	10,  // 70: greenroom.runtime.v1.ListResponse.result:type_name -> greenroom.runtime.v1.Environments
+	66,  // 71: greenroom.runtime.v1.LogsResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	29,  // 72: greenroom.runtime.v1.LogsResponse.result:type_name -> greenroom.runtime.v1.Logs
+	66,  // 73: greenroom.runtime.v1.ExtendResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	7,   // 74: greenroom.runtime.v1.ExtendResponse.result:type_name -> greenroom.runtime.v1.Environment
+	66,  // 75: greenroom.runtime.v1.RemoveResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	13,  // 76: greenroom.runtime.v1.RemoveResponse.result:type_name -> greenroom.runtime.v1.Removal
+	66,  // 77: greenroom.runtime.v1.DecideResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	38,  // 78: greenroom.runtime.v1.DecideResponse.result:type_name -> greenroom.runtime.v1.Decisions
+	66,  // 79: greenroom.runtime.v1.TrafficResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	41,  // 80: greenroom.runtime.v1.TrafficResponse.result:type_name -> greenroom.runtime.v1.Traffic
+	66,  // 81: greenroom.runtime.v1.MessagesResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	44,  // 82: greenroom.runtime.v1.MessagesResponse.result:type_name -> greenroom.runtime.v1.Messages
+	66,  // 83: greenroom.runtime.v1.MintResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	15,  // 84: greenroom.runtime.v1.MintResponse.result:type_name -> greenroom.runtime.v1.Token
+	1,   // 85: greenroom.runtime.v1.RuntimeService.Check:input_type -> greenroom.runtime.v1.CheckRequest
+	5,   // 86: greenroom.runtime.v1.RuntimeService.Seal:input_type -> greenroom.runtime.v1.SealRequest
+	17,  // 87: greenroom.runtime.v1.RuntimeService.Build:input_type -> greenroom.runtime.v1.BuildRequest
+	22,  // 88: greenroom.runtime.v1.RuntimeService.Exec:input_type -> greenroom.runtime.v1.ExecRequest
+	24,  // 89: greenroom.runtime.v1.RuntimeService.Start:input_type -> greenroom.runtime.v1.StartRequest
+	27,  // 90: greenroom.runtime.v1.RuntimeService.Stop:input_type -> greenroom.runtime.v1.StopRequest
+	8,   // 91: greenroom.runtime.v1.RuntimeService.Inspect:input_type -> greenroom.runtime.v1.InspectRequest
+	9,   // 92: greenroom.runtime.v1.RuntimeService.List:input_type -> greenroom.runtime.v1.ListRequest
+	28,  // 93: greenroom.runtime.v1.RuntimeService.Logs:input_type -> greenroom.runtime.v1.LogsRequest
+	11,  // 94: greenroom.runtime.v1.RuntimeService.Extend:input_type -> greenroom.runtime.v1.ExtendRequest
+	12,  // 95: greenroom.runtime.v1.RuntimeService.Remove:input_type -> greenroom.runtime.v1.RemoveRequest
+	36,  // 96: greenroom.runtime.v1.RuntimeService.Decide:input_type -> greenroom.runtime.v1.DecideRequest
+	40,  // 97: greenroom.runtime.v1.RuntimeService.Traffic:input_type -> greenroom.runtime.v1.TrafficRequest
+	43,  // 98: greenroom.runtime.v1.RuntimeService.Messages:input_type -> greenroom.runtime.v1.MessagesRequest
+	14,  // 99: greenroom.runtime.v1.RuntimeService.Mint:input_type -> greenroom.runtime.v1.MintRequest
+	46,  // 100: greenroom.runtime.v1.RuntimeService.Check:output_type -> greenroom.runtime.v1.CheckResponse
+	47,  // 101: greenroom.runtime.v1.RuntimeService.Seal:output_type -> greenroom.runtime.v1.SealResponse
+	48,  // 102: greenroom.runtime.v1.RuntimeService.Build:output_type -> greenroom.runtime.v1.BuildResponse
+	49,  // 103: greenroom.runtime.v1.RuntimeService.Exec:output_type -> greenroom.runtime.v1.ExecResponse
+	50,  // 104: greenroom.runtime.v1.RuntimeService.Start:output_type -> greenroom.runtime.v1.StartResponse
+	51,  // 105: greenroom.runtime.v1.RuntimeService.Stop:output_type -> greenroom.runtime.v1.StopResponse
+	52,  // 106: greenroom.runtime.v1.RuntimeService.Inspect:output_type -> greenroom.runtime.v1.InspectResponse
+	53,  // 107: greenroom.runtime.v1.RuntimeService.List:output_type -> greenroom.runtime.v1.ListResponse
+	54,  // 108: greenroom.runtime.v1.RuntimeService.Logs:output_type -> greenroom.runtime.v1.LogsResponse
+	55,  // 109: greenroom.runtime.v1.RuntimeService.Extend:output_type -> greenroom.runtime.v1.ExtendResponse
+	56,  // 110: greenroom.runtime.v1.RuntimeService.Remove:output_type -> greenroom.runtime.v1.RemoveResponse
+	57,  // 111: greenroom.runtime.v1.RuntimeService.Decide:output_type -> greenroom.runtime.v1.DecideResponse
+	58,  // 112: greenroom.runtime.v1.RuntimeService.Traffic:output_type -> greenroom.runtime.v1.TrafficResponse
+	59,  // 113: greenroom.runtime.v1.RuntimeService.Messages:output_type -> greenroom.runtime.v1.MessagesResponse
+	60,  // 114: greenroom.runtime.v1.RuntimeService.Mint:output_type -> greenroom.runtime.v1.MintResponse
+	100, // [100:115] is the sub-list for method output_type
+	85,  // [85:100] is the sub-list for method input_type
+	85,  // [85:85] is the sub-list for extension type_name
+	85,  // [85:85] is the sub-list for extension extendee
+	0,   // [0:85] is the sub-list for field type_name
 }
 
 func init() { file_greenroom_runtime_v1_runtime_proto_init() }
@@ -4241,7 +4440,7 @@ func file_greenroom_runtime_v1_runtime_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_greenroom_runtime_v1_runtime_proto_rawDesc), len(file_greenroom_runtime_v1_runtime_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   61,
+			NumMessages:   64,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
