@@ -3,6 +3,7 @@ module github.com/greenroom-dev/greenroom/examples/shop
 go 1.26.0
 
 require (
+	github.com/gomodule/redigo v1.9.3
 	github.com/greenroom-dev/greenroom/proto v0.0.0
 	github.com/jackc/pgx/v5 v5.13.0
 )

@@ -32,7 +32,7 @@ func run(ctx context.Context, port, databaseURL string, stdout io.Writer) error 
 		return err
 	}
 	defer data.pool.Close()
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort("127.0.0.1", port))
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(cmp.Or(os.Getenv("HOST"), "127.0.0.1"), port))
 	if err != nil {
 		return fmt.Errorf("%w; set PORT to a free port, or to 0 for any", err)
 	}

@@ -57,6 +57,13 @@ func (s *shop) getProduct(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return fmt.Errorf("product %q: %w", r.PathValue("sku"), err)
 	}
+	views, err := countView(r.Context(), item.SKU)
+	if err != nil {
+		return err
+	}
+	if views > 0 {
+		w.Header().Set("X-Views", fmt.Sprint(views))
+	}
 	reply(w, http.StatusOK, item)
 	return nil
 }

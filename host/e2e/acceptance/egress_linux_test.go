@@ -48,7 +48,7 @@ func TestUnchangedClientsMeetEachModeAndNothingElseGetsOut(t *testing.T) {
 	}))
 	defer web.Close()
 	tcp, udp := witness(t, "tcp", "127.0.0.1:0", &seen), udpWitness(t, &seen)
-	sockets := []string{"tcp=" + tcp, "tcp=other.test" + tcp[strings.Index(tcp, ":"):], "tcp=narrow.test:7", "tcp=whole.test:7", "udp=" + udp, "udp=stats.test:8125"}
+	sockets := []string{"tcp=" + tcp, "tcp=other.test" + strings.TrimPrefix(tcp, "127.0.0.1"), "tcp=narrow.test:7", "tcp=whole.test:7", "udp=" + udp, "udp=stats.test:8125"}
 	for _, path := range []string{filepath.Join(p.Dir, "s"), filepath.Join(p.Home, "s"), fmt.Sprint("@greenroom-test-", os.Getpid())} {
 		sockets = append(sockets, "unix="+witness(t, "unix", path, &seen))
 	}

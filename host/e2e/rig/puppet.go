@@ -16,7 +16,7 @@ import (
 
 var buildPuppet = sync.OnceValues(func() (string, error) {
 	dir := filepath.Join(Root(), ".cache", "puppet", "bin")
-	cmd := exec.Command("go", "build", "-o", filepath.Join(dir, "puppet"), "./host/e2e/rig/puppet") //nolint:noctx // it serves every test
+	cmd := exec.Command("go", "build", "-o", filepath.Join(dir, "puppet"), "./host/e2e/rig/puppet")
 	cmd.Dir = Root()
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building the puppet: %w\n%s", err, out)
