@@ -155,7 +155,7 @@ func TestOneLockFileServesEveryPlatformOfADownload(t *testing.T) {
 		}
 	})
 	succeeds(t, p.Run("plugin", "add", echo.URL+"/{version}/{os}-{arch}", "--version", "v1"))
-	equal(t, "the platforms", gjson.Get(p.Read(lockFile), "plugins.moody.sha256.@keys|@ugly").Raw, `["darwin/amd64","darwin/arm64","linux/amd64","linux/arm64"]`)
+	equal(t, "the platforms", gjson.Get(p.Read(lockFile), "plugins.moody.sha256.@keys|@ugly").Raw, `["darwin/amd64","darwin/arm64","linux/amd64","linux/arm64","windows/amd64"]`)
 	p.Setenv("GREENROOM_HOME", t.TempDir())
 	p.Session(allowingAll()).Send(listThings)
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/greenroom-dev/greenroom/plugins/mcpcatalog/internal/child"
 	"github.com/greenroom-dev/greenroom/proto/sdk"
+	"github.com/greenroom-dev/greenroom/proto/sdk/system"
 )
 
 // inherited lists the variables that a command gets from the user's environment.
@@ -49,7 +50,7 @@ func (s *server) command() (*child.Command, error) {
 
 func (s *server) environment() (map[string]string, error) {
 	env := map[string]string{}
-	for _, name := range inherited() {
+	for _, name := range slices.Concat(inherited(), system.Essentials()) {
 		if value, ok := os.LookupEnv(name); ok {
 			env[name] = value
 		}

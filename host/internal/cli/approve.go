@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"os"
 	"strings"
 	"time"
 
@@ -47,7 +46,7 @@ func (c *cli) approveCommand() *cobra.Command {
 	return command
 }
 
-func answerAll(ctx context.Context, terminal *os.File, call *tool.Call, watch bool) (total answered, err error) {
+func answerAll(ctx context.Context, terminal *console, call *tool.Call, watch bool) (total answered, err error) {
 	if watch {
 		fmt.Fprintln(terminal, "Waiting for calls. Press Ctrl-C to stop.")
 	}
@@ -76,8 +75,8 @@ func answerAll(ctx context.Context, terminal *os.File, call *tool.Call, watch bo
 	return total, nil
 }
 
-func ask(ctx context.Context, terminal *os.File, card *approval.Card) (approval.Decision, error) {
-	style := styleOf(terminal)
+func ask(ctx context.Context, terminal *console, card *approval.Card) (approval.Decision, error) {
+	style := styleOf(terminal.screen)
 	fmt.Fprintln(terminal)
 	for i, line := range strings.Split(text.Clean(card.String()), "\n") {
 		switch {
@@ -131,7 +130,7 @@ func (c *cli) trustCommand() *cobra.Command {
 	}
 }
 
-func trust(ctx context.Context, terminal *os.File, call *tool.Call) (bool, error) {
+func trust(ctx context.Context, terminal *console, call *tool.Call) (bool, error) {
 	terms, inbox := call.Terms(), call.Gate.Inbox
 	if !call.Ledger.Accepted(terms) {
 		decision, err := ask(ctx, terminal, call.ManifestCard(terms))

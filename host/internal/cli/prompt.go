@@ -2,12 +2,10 @@ package cli
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"os/exec"
-	"runtime"
 	"strings"
 
 	"golang.org/x/term"
@@ -34,7 +32,7 @@ func (c *cli) prompt(_ context.Context, prompt *host.Prompt) (string, error) {
 	fmt.Fprint(terminal, "> ")
 	if prompt.Input == host.SecretInput {
 		defer fmt.Fprintln(terminal)
-		typed, err := term.ReadPassword(int(terminal.Fd()))
+		typed, err := term.ReadPassword(int(terminal.keys.Fd()))
 		return strings.TrimSpace(string(typed)), err
 	}
 	typed, err := bufio.NewReader(terminal).ReadString('\n')
@@ -43,13 +41,12 @@ func (c *cli) prompt(_ context.Context, prompt *host.Prompt) (string, error) {
 
 // browse tries the person's browser. The link is on the screen if that fails.
 func (c *cli) browse(address string) {
-	opener := os.Getenv("BROWSER")
-	if c.caller.Person && runtime.GOOS == "darwin" {
-		opener = cmp.Or(opener, "open")
-	} else if c.caller.Person {
-		opener = cmp.Or(opener, "xdg-open")
+	if !strings.HasPrefix(address, "https://") && !strings.HasPrefix(address, "http://") {
+		return
 	}
-	if opener != "" && (strings.HasPrefix(address, "https://") || strings.HasPrefix(address, "http://")) {
+	if opener := os.Getenv("BROWSER"); opener != "" {
 		go exec.Command(opener, address).Run() //nolint:errcheck,noctx // the browser outlives the command
+	} else if c.caller.Person {
+		go openBrowser(address)
 	}
 }

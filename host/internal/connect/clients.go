@@ -153,7 +153,7 @@ func (c client) file(req Request) (string, error) {
 	}
 	files := c.userFiles(req)
 	if !filepath.IsAbs(files[0]) {
-		return "", fmt.Errorf("%s keeps its servers in your home folder, which is unknown; set HOME and run this again", c.name)
+		return "", fmt.Errorf("%s keeps its servers in your home folder, which is unknown; set HOME, or USERPROFILE on Windows, and run this again", c.name)
 	}
 	for _, file := range files {
 		if _, err := os.Lstat(file); err == nil && filepath.IsAbs(file) {

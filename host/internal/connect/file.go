@@ -9,8 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/google/renameio/v2"
-
+	"github.com/greenroom-dev/greenroom/host/internal/atomicfile"
 	"github.com/greenroom-dev/greenroom/host/internal/text"
 )
 
@@ -54,7 +53,7 @@ func (f configFile) save(content string, private bool) error {
 	if private {
 		mode = 0o600
 	}
-	return renameio.WriteFile(path, []byte(f.bom+content), mode, renameio.WithTempDir(filepath.Dir(path)))
+	return atomicfile.Write(path, []byte(f.bom+content), mode)
 }
 
 // linkTarget follows symlinks, even to a file that is not there yet. load has

@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 
@@ -133,7 +134,9 @@ func (r *Revision) Extract(ctx context.Context, dir string, files []File) error 
 		case !file.Link:
 			err = root.WriteFile(file.Path, contents[i], file.mode)
 		case !path.IsAbs(string(contents[i])) && filepath.IsLocal(path.Join(path.Dir(file.Path), string(contents[i]))):
-			err = root.Symlink(string(contents[i]), file.Path)
+			if err = root.Symlink(string(contents[i]), file.Path); runtime.GOOS == "windows" {
+				err = nil // a link takes a privilege there, and a source that needs this one says that it is missing
+			}
 		}
 		if err != nil {
 			return fault.StateUnavailable.New("the files of %s cannot be written: %v", r.Name, err)

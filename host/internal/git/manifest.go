@@ -24,7 +24,7 @@ func baseOnRecord(ctx context.Context, p *project.Project) string {
 		return trunk // which then says what is wrong
 	}
 	folder, _ := filepath.Rel(tip.Top, p.Dir) // both are absolute
-	name := tip.Manifest(folder)
+	name := tip.Manifest(filepath.ToSlash(folder))
 	if name == "" {
 		return cmp.Or(p.Base, trunk)
 	}

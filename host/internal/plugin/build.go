@@ -134,13 +134,14 @@ func addSourceFiles(files map[string]bool, dir, root string) error {
 			return err
 		case hidden && entry.IsDir():
 			return fs.SkipDir
-		case hidden, entry.IsDir(), strings.HasSuffix(name, "_test.go"), extension == ".md", extension == "" && info.Mode()&0o100 != 0 && info.Mode().IsRegular():
+		case hidden, entry.IsDir(), strings.HasSuffix(name, "_test.go"), extension == ".md", extension == ".exe",
+			extension == "" && info.Mode()&0o100 != 0 && info.Mode().IsRegular():
 		case !info.Mode().IsRegular():
 			return fmt.Errorf("%s is not a plain file, so it cannot be pinned", filepath.Join(root, name))
 		case len(files) == maxSourceFiles:
 			return fmt.Errorf("it has more than %d files", maxSourceFiles)
 		default:
-			files[filepath.Join(root, name)] = true
+			files[filepath.ToSlash(filepath.Join(root, name))] = true
 		}
 		return nil
 	})

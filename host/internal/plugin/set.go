@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -14,6 +15,7 @@ import (
 	"github.com/greenroom-dev/greenroom/host/internal/fault"
 	"github.com/greenroom-dev/greenroom/host/internal/schema"
 	"github.com/greenroom-dev/greenroom/proto/sdk"
+	"github.com/greenroom-dev/greenroom/proto/sdk/system"
 )
 
 const bundledPrefix = "greenroom-plugin-"
@@ -81,8 +83,8 @@ func Bundled(dir string) Set {
 		if !ok || !strings.HasPrefix(name, bundledPrefix) {
 			continue
 		}
-		binary := &Binary{Path: filepath.Join(dir, name)}
-		data, err := os.ReadFile(binary.Path + ".json")
+		binary := &Binary{Path: filepath.Join(dir, name+system.Exe)}
+		data, err := os.ReadFile(filepath.Join(dir, entry.Name()))
 		if err == nil {
 			err = json.Unmarshal(data, &binary.Descriptor)
 		}
@@ -99,6 +101,16 @@ func Bundled(dir string) Set {
 		set.Binaries = append(set.Binaries, binary)
 	}
 	return set
+}
+
+// UnixOnly is the error for a database, masking or runtime plugin that is absent.
+// On Windows that is no fault of the installation, and it says so instead.
+func UnixOnly(absent *fault.Error) *fault.Error {
+	if runtime.GOOS != "windows" {
+		return absent
+	}
+	return fault.PluginMissing.New("goldens, masking, rehearsals and sealed environments need Linux or macOS: Greenroom for Windows has only the API tools").
+		Then("Install the Linux archive in WSL 2, and run Greenroom there.")
 }
 
 // Offers returns all that the set offers of one plugin kind.

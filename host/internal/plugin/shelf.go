@@ -18,6 +18,7 @@ import (
 	"github.com/greenroom-dev/greenroom/host/internal/store"
 	"github.com/greenroom-dev/greenroom/host/internal/text"
 	"github.com/greenroom-dev/greenroom/proto/sdk/launch"
+	"github.com/greenroom-dev/greenroom/proto/sdk/system"
 )
 
 // A Shelf keeps the copies that a project's own plugins run from. Each is filed
@@ -39,7 +40,7 @@ type Own struct {
 }
 
 func (s Shelf) path(pin *Pin) string {
-	return filepath.Join(s.Home, "plugins", project.Digest(pin.Hash(), pin.Module), "greenroom-plugin")
+	return filepath.Join(s.Home, "plugins", project.Digest(pin.Hash(), pin.Module), "greenroom-plugin"+system.Exe)
 }
 
 // A draft is a binary in a scratch folder, and what its source hashed to.
@@ -59,7 +60,7 @@ func (s Shelf) obtain(ctx context.Context, source project.Source, use func(*draf
 		return fault.StateUnavailable.New("%v", err)
 	}
 	defer os.RemoveAll(scratch)
-	d := &draft{path: filepath.Join(scratch, "plugin"), Pin: Pin{Source: source}}
+	d := &draft{path: filepath.Join(scratch, "plugin"+system.Exe), Pin: Pin{Source: source}}
 	switch {
 	case source.Module != "":
 		d.Sum, err = buildModule(ctx, source, d.path)
@@ -114,7 +115,7 @@ func (s Shelf) everyPlatform(ctx context.Context, pin, earlier *Pin) map[string]
 	if earlier != nil && earlier.Source == pin.Source && sameDescriptor(earlier.Descriptor, pin.Descriptor) {
 		maps.Copy(sums, earlier.SHA256)
 	}
-	for _, platform := range []string{"darwin/amd64", "darwin/arm64", "linux/amd64", "linux/arm64"} {
+	for _, platform := range []string{"darwin/amd64", "darwin/arm64", "linux/amd64", "linux/arm64", "windows/amd64"} {
 		if expand(pin.Path+pin.URL, pin.Version, platform) == expand(pin.Path+pin.URL, pin.Version, thisSystem) {
 			continue
 		}
@@ -177,8 +178,12 @@ func (s Shelf) isFolder(source project.Source) bool {
 }
 
 func expand(pattern, version, platform string) string {
-	system, arch, _ := strings.Cut(platform, "/")
-	return strings.NewReplacer("{version}", version, "{os}", system, "{arch}", arch).Replace(pattern)
+	goos, arch, _ := strings.Cut(platform, "/")
+	exe := ""
+	if goos == "windows" {
+		exe = ".exe"
+	}
+	return strings.NewReplacer("{version}", version, "{os}", goos, "{arch}", arch, "{exe}", exe).Replace(pattern)
 }
 
 // HashFile returns a file's SHA-256 in hex.

@@ -18,9 +18,9 @@ type Plugin struct {
 
 // A Source says where a plugin comes from. It has one of Path, Module and URL.
 type Source struct {
-	Path    string `json:"path,omitempty" doc:"A binary, or a folder with a Go main package. It may have {os} and {arch}."`
+	Path    string `json:"path,omitempty" doc:"A binary, or a folder with a Go main package. It may have {os}, {arch} and {exe}."`
 	Module  string `json:"module,omitempty" doc:"A Go main package, built at version."`
-	URL     string `json:"url,omitempty" doc:"Where to download the binary, with {version}, {os} and {arch}."`
+	URL     string `json:"url,omitempty" doc:"Where to download the binary, with {version}, {os}, {arch} and {exe}."`
 	Version string `json:"version,omitempty"`
 }
 

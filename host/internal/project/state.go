@@ -21,6 +21,9 @@ func Home() (string, error) {
 	if state := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(state) {
 		return filepath.Join(state, "greenroom"), nil
 	}
+	if local := os.Getenv("LOCALAPPDATA"); runtime.GOOS == "windows" && filepath.IsAbs(local) {
+		return filepath.Join(local, "greenroom"), nil
+	}
 	home, err := os.UserHomeDir()
 	if err != nil {
 		return "", fault.StateUnavailable.New("there is no state folder: %v", err)

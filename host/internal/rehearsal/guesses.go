@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/google/renameio/v2"
 
+	"github.com/greenroom-dev/greenroom/host/internal/atomicfile"
 	"github.com/greenroom-dev/greenroom/host/internal/fault"
 	"github.com/greenroom-dev/greenroom/host/internal/git"
 	"github.com/greenroom-dev/greenroom/host/internal/project"
@@ -66,7 +66,7 @@ func writeRules(file string, rules schema.Ordered[jsontext.Value]) error {
 	if _, err := project.Parse(file, changed); err != nil {
 		return err
 	}
-	if err := renameio.WriteFile(file, changed, 0o644); err != nil {
+	if err := atomicfile.Write(file, changed, 0o644); err != nil {
 		return fault.BadManifest.New("%s cannot be written: %v", file, err).Then("Make it writable.")
 	}
 	return nil

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"github.com/greenroom-dev/greenroom/host/internal/text"
+	"github.com/greenroom-dev/greenroom/proto/sdk/system"
 )
 
 const (
@@ -146,7 +147,7 @@ func (r *Resolver) run(ctx context.Context, line string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 	defer cancel()
 	out := &cappedWriter{}
-	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", line)
+	cmd := system.Shell(ctx, line)
 	cmd.Dir, cmd.Stdout, cmd.WaitDelay = r.dir, out, time.Second
 	switch err := cmd.Run(); {
 	case ctx.Err() != nil:

@@ -8,8 +8,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/google/renameio/v2"
 	"github.com/zalando/go-keyring"
+
+	"github.com/greenroom-dev/greenroom/host/internal/atomicfile"
 )
 
 // VaultVariable chooses the vault: "file" keeps secrets in the state folder.
@@ -55,6 +56,9 @@ func keychainError(err error) error {
 	if err == nil || errors.Is(err, keyring.ErrNotFound) {
 		return nil
 	}
+	if errors.Is(err, keyring.ErrSetDataTooBig) {
+		return fmt.Errorf("the value is too long for the system keychain; set %s=file", VaultVariable)
+	}
 	return fmt.Errorf("the system keychain is not available (%w); on a machine without one, set %s=file", err, VaultVariable)
 }
 
@@ -74,7 +78,7 @@ func (v fileVault) Set(name, value string) error {
 	if err := os.MkdirAll(string(v), 0o700); err != nil {
 		return err
 	}
-	return renameio.WriteFile(v.path(name), []byte(value), 0o600, renameio.WithTempDir(string(v)))
+	return atomicfile.Write(v.path(name), []byte(value), 0o600)
 }
 
 func (v fileVault) Delete(name string) error { return ignoreAbsent(os.Remove(v.path(name))) }

@@ -11,8 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2"
-
+	"github.com/greenroom-dev/greenroom/host/internal/atomicfile"
 	"github.com/greenroom-dev/greenroom/host/internal/fault"
 	"github.com/greenroom-dev/greenroom/host/internal/plugin"
 	"github.com/greenroom-dev/greenroom/host/internal/project"
@@ -92,10 +91,10 @@ func (p *Pins) wanted(cwd string, request PluginRequest) (map[string]project.Plu
 		name = what
 	case strings.Contains(what, "://"):
 		declared.URL = what
-	case statErr == nil || strings.Contains(what, "{os}") || strings.Contains(what, "{arch}"):
+	case statErr == nil || strings.Contains(what, "{os}") || strings.Contains(what, "{arch}") || strings.Contains(what, "{exe}"):
 		declared.Path = text.Path(cwd, what)
 		if relative, err := filepath.Rel(p.Dir, declared.Path); err == nil && (!filepath.IsAbs(what) || filepath.IsLocal(relative)) {
-			declared.Path = relative
+			declared.Path = filepath.ToSlash(relative)
 		}
 	case versioned || request.Version != "":
 		declared.Module, declared.Version = module, version
@@ -140,7 +139,7 @@ func (p *Pins) save(before *project.Project) error {
 		err = os.MkdirAll(filepath.Dir(path), 0o755)
 	}
 	if err == nil {
-		err = renameio.WriteFile(path, lockText, 0o644)
+		err = atomicfile.Write(path, lockText, 0o644)
 	}
 	if err == nil && p.Project != before {
 		err = p.saveManifest(before)
@@ -159,5 +158,5 @@ func (p *Pins) saveManifest(before *project.Project) error {
 	if err != nil {
 		return err
 	}
-	return renameio.WriteFile(target, p.Text, 0o644)
+	return atomicfile.Write(target, p.Text, 0o644)
 }

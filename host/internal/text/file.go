@@ -46,7 +46,7 @@ func ReadBytes(path string, limit int64) ([]byte, error) {
 
 // Path resolves a path as a person wrote it: from their home with ~/, or else from dir.
 func Path(dir, written string) string {
-	if rest, ok := strings.CutPrefix(written, "~/"); ok {
+	if rest, ok := strings.CutPrefix(filepath.ToSlash(written), "~/"); ok {
 		if home, err := os.UserHomeDir(); err == nil {
 			return filepath.Join(home, rest)
 		}
@@ -55,4 +55,13 @@ func Path(dir, written string) string {
 		return filepath.Clean(written)
 	}
 	return filepath.Join(dir, written)
+}
+
+// FilePath returns the path in a file:// URL, and any other text as it is.
+func FilePath(written string) string {
+	path, isURL := strings.CutPrefix(written, "file://")
+	if onDrive := strings.TrimPrefix(path, "/"); isURL && filepath.VolumeName(onDrive) != "" { // file:///C:/spec.yaml
+		return onDrive
+	}
+	return path
 }

@@ -4,8 +4,6 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/greenroom-dev/greenroom/host/internal/plugin"
 )
 
@@ -25,23 +23,22 @@ type sum struct {
 type version struct {
 	inode   uint64
 	size    int64
-	changed unix.Timespec
+	changed time.Time
 }
 
 // of returns "" for a file that cannot be read, and so cannot be run.
 func (s *sums) of(path string) string {
-	var stat unix.Stat_t
-	if unix.Stat(path, &stat) != nil {
+	now, err := versionOf(path)
+	if err != nil {
 		return ""
 	}
-	now := version{stat.Ino, stat.Size, stat.Ctim}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if known, ok := s.byPath[path]; ok && known.version == now {
 		return known.hash
 	}
 	// A file that has just changed could change again within the same tick of the clock.
-	settled := time.Since(time.Unix(stat.Ctim.Unix())) > 2*time.Second
+	settled := time.Since(now.changed) > 2*time.Second
 	hash, _ := plugin.HashFile(path)
 	if s.byPath == nil {
 		s.byPath = map[string]sum{}

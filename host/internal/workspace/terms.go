@@ -163,7 +163,7 @@ func (w *Workspace) addFiles(terms approval.Terms, words ...string) {
 		if !filepath.IsLocal(within) {
 			continue
 		}
-		name := "file " + text.Line(within, 200)
+		name := "file " + text.Line(filepath.ToSlash(within), 200)
 		terms[name] = "sha256 " + w.Host.sums.of(path)
 		if slices.Contains([]string{".js", ".cjs", ".mjs"}, strings.ToLower(filepath.Ext(path))) {
 			if script, err := text.ReadFile(path, longestShownScript); err == nil {

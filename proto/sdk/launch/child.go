@@ -11,15 +11,15 @@ import (
 	"slices"
 	"strconv"
 	"sync/atomic"
-	"syscall"
 )
 
 // child is go-plugin's runner with two differences. The plugin's stdin is a
 // pipe that only the host holds, rather than the host's own stdin: the plugin
 // cannot read the MCP stream, and learns of the host's death when the pipe
-// closes. And it leads a process group, so that its children end with it.
+// closes. And it leads a process group, or on Windows a job, so that its children end with it.
 type child struct {
 	cmd            *exec.Cmd
+	group          group
 	lifeline       io.Closer
 	stdout, stderr io.ReadCloser
 	socketDir      string
@@ -28,8 +28,7 @@ type child struct {
 
 func newChild(opts Options, env []string, socketDir string) (*child, error) {
 	c := &child{cmd: exec.Command(opts.Path), socketDir: socketDir} //nolint:noctx // it outlives the call that starts it
-	c.cmd.Env = slices.Concat(env, opts.Env)
-	c.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	c.cmd.Env = slices.Concat(env, systemEnv(), opts.Env)
 	var errIn, errOut, errErr error
 	c.lifeline, errIn = c.cmd.StdinPipe()
 	c.stdout, errOut = c.cmd.StdoutPipe()
@@ -64,7 +63,7 @@ func (g *greeting) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-func (c *child) Start(context.Context) error { return c.cmd.Start() }
+func (c *child) Start(context.Context) error { return c.group.start(c.cmd) }
 
 func (c *child) Wait(ctx context.Context) error {
 	// The plugin's output has closed. Until it is reaped its id cannot be reused,
@@ -78,7 +77,7 @@ func (c *child) Kill(context.Context) error {
 	if c.cmd.Process == nil || c.reaped.Load() {
 		return nil
 	}
-	return syscall.Kill(-c.cmd.Process.Pid, syscall.SIGKILL)
+	return c.group.kill()
 }
 
 func (c *child) release() {

@@ -9,8 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
+	"runtime"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -23,19 +23,13 @@ import (
 	"github.com/greenroom-dev/greenroom/proto/sdk/internal/link"
 )
 
-const (
-	startTimeout = 10 * time.Second
-
-	// maxSocketDir leaves room for go-plugin's own names within the 104 bytes
-	// that macOS allows a socket's path.
-	maxSocketDir = 60
-)
+const startTimeout = 10 * time.Second
 
 // Options say how to run a plugin.
 type Options struct {
 	// Path is the binary.
 	Path string
-	// Env is the plugin's whole environment, as NAME=value.
+	// Env is the plugin's whole environment, as NAME=value, but for system.Essentials.
 	Env []string
 	// Output receives what the plugin prints. Nil discards it.
 	Output io.Writer
@@ -56,11 +50,16 @@ type Process struct {
 // Start runs a plugin and completes the handshake. The process ends when Stop
 // is called or when the caller's process ends, however that happens.
 func Start(ctx context.Context, opts Options) (*Process, error) {
+	// On Windows go-plugin listens on loopback TCP, which every user of the machine can dial.
+	return start(ctx, opts, runtime.GOOS == "windows")
+}
+
+func start(ctx context.Context, opts Options, mutualTLS bool) (*Process, error) {
 	p := &Process{}
 	if opts.Output == nil {
 		opts.Output = io.Discard
 	}
-	p.client = plugin.NewClient(&plugin.ClientConfig{
+	config := &plugin.ClientConfig{
 		HandshakeConfig: plugin.HandshakeConfig{
 			ProtocolVersion:  sdk.ProtocolVersion,
 			MagicCookieKey:   link.CookieKey,
@@ -74,6 +73,7 @@ func Start(ctx context.Context, opts Options) (*Process, error) {
 			return p.child, err
 		},
 		UnixSocketConfig: &plugin.UnixSocketConfig{TempDir: socketParent()},
+		AutoMTLS:         mutualTLS,
 		SkipHostEnv:      true,
 		StartTimeout:     startTimeout,
 		Logger:           hclog.NewNullLogger(),
@@ -88,11 +88,13 @@ func Start(ctx context.Context, opts Options) (*Process, error) {
 			grpc.WithIdleTimeout(0),
 			grpc.WithChainUnaryInterceptor(p.lender.intercept),
 		},
-	})
+	}
+	p.client = plugin.NewClient(config)
 	if err := p.handshake(ctx); err != nil {
 		p.Stop()
 		return nil, err
 	}
+	p.lender.tls = config.TLSConfig // the handshake put both ends' certificates there
 	return p, nil
 }
 
@@ -116,13 +118,6 @@ func (p *Process) handshake(ctx context.Context) error {
 		return fmt.Errorf("asking for its descriptor: %w", err)
 	}
 	return json.Unmarshal(reply.GetDescriptorJson(), &p.Descriptor)
-}
-
-func socketParent() string {
-	if dir := os.TempDir(); len(dir) <= maxSocketDir {
-		return dir
-	}
-	return "/tmp"
 }
 
 // PID returns the plugin's process id.
@@ -149,7 +144,7 @@ func Describe(ctx context.Context, path string) (sdk.Descriptor, error) {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, path, link.DescribeFlag)
-	cmd.Env, cmd.WaitDelay = []string{}, time.Second
+	cmd.Env, cmd.WaitDelay = systemEnv(), time.Second
 	var descriptor sdk.Descriptor
 	out, err := cmd.Output()
 	if err == nil {

@@ -2,11 +2,13 @@ package launch
 
 import (
 	"context"
+	"crypto/tls"
 	"strconv"
 	"sync"
 
 	"github.com/hashicorp/go-plugin"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/metadata"
 
 	hostv1 "github.com/greenroom-dev/greenroom/proto/greenroom/host/v1"
@@ -31,6 +33,8 @@ type lender struct {
 	hostv1.UnimplementedHostServiceServer
 
 	broker *plugin.GRPCBroker
+	// tls is nil over a Unix socket.
+	tls *tls.Config
 
 	mu     sync.Mutex
 	server *grpc.Server
@@ -72,7 +76,11 @@ func (l *lender) connect(conn *grpc.ClientConn) error {
 	if err != nil {
 		return err
 	}
-	server := grpc.NewServer(grpc.MaxRecvMsgSize(link.MaxMessage))
+	options := []grpc.ServerOption{grpc.MaxRecvMsgSize(link.MaxMessage)}
+	if l.tls != nil {
+		options = append(options, grpc.Creds(credentials.NewTLS(l.tls)))
+	}
+	server := grpc.NewServer(options...)
 	hostv1.RegisterHostServiceServer(server, l)
 	go func() { _ = server.Serve(listener) }() // it ends when the server is stopped
 	ctx, cancel := context.WithTimeout(context.Background(), startTimeout)

@@ -9,9 +9,9 @@ import (
 	"net"
 	"net/url"
 	"strings"
-	"syscall"
 
 	"github.com/greenroom-dev/greenroom/proto/sdk"
+	"github.com/greenroom-dev/greenroom/proto/sdk/system"
 )
 
 // A failure is a request that got no answer.
@@ -60,7 +60,7 @@ func (t *trip) cause(f failure) *sdk.Error {
 			WithNext("Check the URL's spelling, the active environment, and any VPN that the host needs.")
 	}
 	switch {
-	case errors.Is(f.err, syscall.ECONNREFUSED):
+	case system.Refused(f.err):
 		return sdk.Unavailablef("connection refused: nothing is listening at %s", host).
 			WithNext("Start the server, or check the URL's port and the active environment.")
 	case f.watch.certificateAsked.Load() && len(t.connection.ClientCert) == 0:
@@ -69,7 +69,7 @@ func (t *trip) cause(f failure) *sdk.Error {
 	case f.watch.certificateAsked.Load():
 		return sdk.Unavailablef("%s broke off after it was shown the client certificate", host).
 			WithNext("Check that the server trusts the issuer of settings.tls.cert, and that it has not expired.")
-	case errors.Is(f.err, io.EOF), errors.Is(f.err, io.ErrUnexpectedEOF), errors.Is(f.err, syscall.ECONNRESET),
+	case errors.Is(f.err, io.EOF), errors.Is(f.err, io.ErrUnexpectedEOF), system.Reset(f.err),
 		errors.Is(f.err, errNotResent), errors.Is(f.err, context.Canceled):
 		return sdk.Unavailablef("%s broke off without answering", host).WithNext("Look in the server's log for a crash.")
 	}

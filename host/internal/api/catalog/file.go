@@ -14,6 +14,7 @@ import (
 	"github.com/greenroom-dev/greenroom/host/internal/fault"
 	"github.com/greenroom-dev/greenroom/host/internal/text"
 	"github.com/greenroom-dev/greenroom/proto/sdk/protocol"
+	"github.com/greenroom-dev/greenroom/proto/sdk/system"
 )
 
 // A cache file holds the endpoints and definitions back to back, then the
@@ -47,7 +48,7 @@ func write(dir string, read *protocol.Catalog) error {
 		err = errors.Join(encode(file, read), file.Close())
 	}
 	if err == nil {
-		err = os.Rename(file.Name(), filepath.Join(dir, fileName))
+		err = system.Rename(file.Name(), filepath.Join(dir, fileName))
 	}
 	if err != nil {
 		return fault.StateUnavailable.New("the catalogue cannot be cached: %v", err)
@@ -107,7 +108,7 @@ func entries(read *protocol.Catalog) []Entry {
 
 // open keeps the file open, so the catalogue stays whole if another process replaces it.
 func open(dir, name string) (*Catalog, error) {
-	file, err := os.Open(filepath.Join(dir, name))
+	file, err := system.Open(filepath.Join(dir, name))
 	if err != nil {
 		return nil, err
 	}

@@ -58,10 +58,10 @@ func (state *State) At(ctx context.Context, revision *git.Revision) (*Catalog, e
 	return read, err
 }
 
-// below returns a path from a folder that holds it, or "".
+// below returns a path from a folder that holds it, as git writes it, or "".
 func below(dir, file string) string {
 	if name, err := filepath.Rel(dir, file); err == nil && filepath.IsLocal(name) {
-		return name
+		return filepath.ToSlash(name)
 	}
 	return ""
 }
@@ -148,7 +148,7 @@ func (p *past) read(ctx context.Context, wanted func(git.File) bool) (*Catalog, 
 	read, err := then.read(ctx, &protocol.CatalogRequest{Provider: then.provider})
 	if err != nil {
 		failure := *fault.From(err)
-		failure.Detail = "in " + p.Name + ", " + strings.ReplaceAll(failure.Detail, top+"/", "")
+		failure.Detail = "in " + p.Name + ", " + strings.ReplaceAll(failure.Detail, top+string(filepath.Separator), "")
 		return nil, failure.Then("Name a revision in which it can be read.")
 	}
 	if name := p.lacking(read, top); name != "" {

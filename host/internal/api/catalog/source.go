@@ -62,7 +62,7 @@ func resolve(ctx context.Context, access *workspace.Access, env *project.Environ
 	case s.provider.Source == "":
 		s.provider.URL, err = s.scope.BaseURL(ctx, declared)
 	case workspace.Origin(s.provider.Source) == "":
-		s.provider.Source = access.Path(strings.TrimPrefix(s.provider.Source, "file://"))
+		s.provider.Source = access.Path(text.FilePath(s.provider.Source))
 	}
 	asked := s.live()
 	if err == nil && s.inside() {

@@ -9,8 +9,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/google/renameio/v2"
-
+	"github.com/greenroom-dev/greenroom/host/internal/atomicfile"
 	"github.com/greenroom-dev/greenroom/host/internal/fault"
 	"github.com/greenroom-dev/greenroom/host/internal/text"
 )
@@ -94,7 +93,7 @@ func Write(projectDir, file string, data []byte) error {
 	full := filepath.Join(projectDir, file)
 	err := os.MkdirAll(filepath.Dir(full), 0o755)
 	if err == nil {
-		err = renameio.WriteFile(full, data, 0o644, renameio.WithTempDir(filepath.Dir(full)))
+		err = atomicfile.Write(full, data, 0o644)
 	}
 	if err != nil {
 		return fault.NotSaved.New("%s cannot be written: %v", file, err)

@@ -10,8 +10,9 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
-	"syscall"
 	"time"
+
+	"github.com/greenroom-dev/greenroom/proto/sdk/system"
 )
 
 // peerPatience bounds the wait for a process that is stopped or busy.
@@ -41,13 +42,13 @@ func (p *peers) ask(ctx context.Context, state string, q question) *Credential {
 	entries, _ := os.ReadDir(peerDir(state))
 	for _, entry := range entries {
 		link := filepath.Join(peerDir(state), entry.Name())
-		socket, _ := os.Readlink(link)
+		socket := readLink(link)
 		if !isOurs(filepath.Dir(socket)) {
 			_ = os.Remove(link)
 			continue
 		}
 		credential, err := askOne(ctx, socket, q)
-		if errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, fs.ErrNotExist) { // it was killed
+		if system.Refused(err) || errors.Is(err, fs.ErrNotExist) { // it was killed
 			_ = errors.Join(os.Remove(link), os.Remove(socket), os.Remove(filepath.Dir(socket)))
 		}
 		if err == nil && credential.fresh() {
@@ -55,16 +56,6 @@ func (p *peers) ask(ctx context.Context, state string, q question) *Credential {
 		}
 	}
 	return nil
-}
-
-// isOurs guards against another user who took the name of a folder that a restart removed.
-func isOurs(dir string) bool {
-	info, err := os.Lstat(dir)
-	if err != nil || info.Mode() != fs.ModeDir|0o700 {
-		return false
-	}
-	stat, ok := info.Sys().(*syscall.Stat_t)
-	return ok && int(stat.Uid) == os.Getuid()
 }
 
 func askOne(ctx context.Context, socket string, q question) (*Credential, error) {
@@ -88,13 +79,13 @@ func (p *peers) join(state string, answer func(question) *Credential) {
 		return
 	}
 	link := filepath.Join(peerDir(state), rand.Text())
-	if os.MkdirAll(peerDir(state), 0o700) == nil && os.Symlink(p.listener.Addr().String(), link) == nil {
+	if os.MkdirAll(peerDir(state), 0o700) == nil && writeLink(p.listener.Addr().String(), link) == nil {
 		p.links[state] = link
 	}
 }
 
 func (p *peers) listen(answer func(question) *Credential) error {
-	dir, err := os.MkdirTemp("/tmp", "greenroom-") // the state folder's path may be too long for a socket
+	dir, err := os.MkdirTemp(socketParent(), "greenroom-") // the state folder's path may be too long for a socket
 	if err != nil {
 		return err
 	}

@@ -14,10 +14,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2"
-
 	"github.com/greenroom-dev/greenroom/host/internal/api/collection"
 	"github.com/greenroom-dev/greenroom/host/internal/api/importer/draft"
+	"github.com/greenroom-dev/greenroom/host/internal/atomicfile"
 	"github.com/greenroom-dev/greenroom/host/internal/fault"
 	"github.com/greenroom-dev/greenroom/host/internal/project"
 	"github.com/greenroom-dev/greenroom/host/internal/text"
@@ -177,7 +176,7 @@ func write(m *manifest, manifestText []byte, files []file) (err error) {
 	if err == nil && manifestText != nil {
 		target, _ := filepath.EvalSymlinks(m.File) // a new one has none
 		target = cmp.Or(target, m.File)
-		if err = renameio.WriteFile(target, manifestText, 0o644, renameio.WithTempDir(filepath.Dir(target))); err != nil {
+		if err = atomicfile.Write(target, manifestText, 0o644); err != nil {
 			err = fault.NotSaved.New("%s cannot be written: %v", project.FileName, err)
 		}
 	}

@@ -90,7 +90,7 @@ func checkNotIgnored(ctx context.Context, top, within string) error {
 		_ = exec.CommandContext(ctx, "git", "init", "--quiet", "--bare", scratch).Run() // check-ignore fails too, then
 		args = append(args, "--git-dir", scratch, "--work-tree", top)
 	}
-	err := exec.CommandContext(ctx, "git", append(args, "check-ignore", "--quiet", "--", "./"+within)...).Run()
+	err := exec.CommandContext(ctx, "git", append(args, "check-ignore", "--quiet", "--", "./"+filepath.ToSlash(within))...).Run()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 {
 		return nil
 	}

@@ -35,7 +35,7 @@ func Find(host *workspace.Host, set plugin.Set) (*Engine, error) {
 	servers, hasServers := set.Find(database.Kind, name)
 	masks, hasMasks := set.Find(masking.Kind, name)
 	if !hasServers || !hasMasks {
-		return nil, fault.PluginMissing.New("the postgres and masking plugins are not both in %s", host.PluginDir)
+		return nil, plugin.UnixOnly(fault.PluginMissing.New("the postgres and masking plugins are not both in %s", host.PluginDir))
 	}
 	return &Engine{host.Pool, servers.Binary, masks.Binary}, nil
 }

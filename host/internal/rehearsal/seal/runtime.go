@@ -36,8 +36,8 @@ type Runtime struct {
 func Find(host *workspace.Host, set plugin.Set, kind string) (*Runtime, error) {
 	offer, found := set.Find(runtime.Kind, kind)
 	if !found {
-		return nil, fault.PluginMissing.New("no plugin in %s serves the runtime %q; the runtimes are: %s", host.PluginDir, text.Line(kind, 40), text.List(set.Names(runtime.Kind))).
-			Then("Set runtime.kind to one of those or, if there is none, install Greenroom again.")
+		return nil, plugin.UnixOnly(fault.PluginMissing.New("no plugin in %s serves the runtime %q; the runtimes are: %s", host.PluginDir, text.Line(kind, 40), text.List(set.Names(runtime.Kind))).
+			Then("Set runtime.kind to one of those or, if there is none, install Greenroom again."))
 	}
 	r := &Runtime{Kind: offer.Name, Home: filepath.Join(host.Home, "runtimes", offer.Name), pool: host.Pool, binary: offer.Binary}
 	_ = json.Unmarshal(offer.Traits, &r.Traits) // without any, it runs the machine's own programs

@@ -12,6 +12,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/greenroom-dev/greenroom/proto/sdk"
+	"github.com/greenroom-dev/greenroom/proto/sdk/system"
 )
 
 const (
@@ -72,7 +73,7 @@ func replace(dir string, content io.Reader) error {
 	if err := cmp.Or(err, file.Close()); err != nil {
 		return err
 	}
-	return os.Rename(file.Name(), filepath.Join(dir, copyName))
+	return system.Rename(file.Name(), filepath.Join(dir, copyName))
 }
 
 // Open returns the schema that was last saved in dir.
@@ -85,7 +86,7 @@ func (s *Store) Open(dir string) (*Schema, error) {
 }
 
 func (s *Store) open(path string) (*Schema, error) {
-	file, err := os.Open(path)
+	file, err := system.Open(path)
 	if err != nil {
 		return nil, err
 	}

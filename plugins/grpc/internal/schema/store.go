@@ -12,6 +12,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/greenroom-dev/greenroom/proto/sdk"
+	"github.com/greenroom-dev/greenroom/proto/sdk/system"
 )
 
 const (
@@ -64,7 +65,7 @@ func (s *Store) Load(dir string) (*Schema, error) {
 }
 
 func (s *Store) load(dir string) (*Schema, error) {
-	file, err := os.Open(filepath.Join(dir, fileName))
+	file, err := system.Open(filepath.Join(dir, fileName))
 	if err != nil {
 		return nil, err
 	}
@@ -107,5 +108,5 @@ func replace(dir string, data []byte) error {
 	if err := errors.Join(err, file.Close()); err != nil {
 		return err
 	}
-	return os.Rename(file.Name(), filepath.Join(dir, fileName))
+	return system.Rename(file.Name(), filepath.Join(dir, fileName))
 }

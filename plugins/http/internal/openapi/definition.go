@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"path"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"unicode"
@@ -144,6 +145,7 @@ func onlyRef(n tree.Node) (tree.Node, bool) {
 // and "pet" of pet.yaml. A name that is taken gets its file's or a number.
 func (s *schemas) newName(target source.Target) string {
 	file, _, _ := strings.Cut(target.Node.File(), "?")
+	file = filepath.ToSlash(file)
 	stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
 	var words []string
 	for i, key := range target.Pointer {

@@ -49,7 +49,7 @@ func (f *folder) locate(from, ref string) (string, error) {
 		return f.spec, nil
 	case err != nil || !filepath.IsLocal(name):
 		return "", errors.New("it leaves the spec's folder")
-	case strings.Contains("/"+name, "/."):
+	case strings.Contains("/"+filepath.ToSlash(name), "/."):
 		// A spec often sits beside .env and .git, and what it refers to is shown to the agent.
 		return "", errors.New("it names a hidden file or folder")
 	default:

@@ -7,19 +7,11 @@ import (
 	"os"
 	"os/exec"
 	"sync"
-	"syscall"
 	"time"
 )
 
-const (
-	// patience is how long a server has to exit after each hint that it should.
-	patience = time.Second
-
-	// guard leads a server's process group, and kills it when its stdin closes. Only
-	// the plugin holds that pipe, so this happens however the plugin ends. In the
-	// plugin's own group, one server's descendants could not be ended apart from the rest.
-	guard = `trap '' HUP INT TERM; read -r line; kill -s KILL 0`
-)
+// patience is how long a server has to exit after each hint that it should.
+const patience = time.Second
 
 // A Command says what to run.
 type Command struct {
@@ -35,7 +27,7 @@ type Command struct {
 type Process struct {
 	stdio
 
-	group  int
+	group  group
 	stop   func()
 	exited chan struct{}
 	state  *os.ProcessState
@@ -43,21 +35,7 @@ type Process struct {
 
 // Start runs a command. No message from it may be longer than maxMessage bytes.
 func Start(command Command, maxMessage int) (*Process, error) {
-	leader := exec.Command("/bin/sh", "-c", guard) //nolint:noctx // it outlives the call that starts it
-	leader.Env, leader.SysProcAttr = []string{}, &syscall.SysProcAttr{Setpgid: true}
-	lifeline, err := leader.StdinPipe()
-	if err != nil {
-		return nil, err
-	}
-	if err := leader.Start(); err != nil {
-		return nil, err
-	}
-	killGroup := func() {
-		_ = lifeline.Close()
-		_ = leader.Wait()
-	}
-
-	p := &Process{group: leader.Process.Pid, exited: make(chan struct{})}
+	p := &Process{exited: make(chan struct{})}
 	stdin, toChild, errIn := os.Pipe()
 	fromChild, stdout, errOut := os.Pipe()
 	complaints, stderr, errErr := os.Pipe()
@@ -68,13 +46,12 @@ func Start(command Command, maxMessage int) (*Process, error) {
 	cmd := &exec.Cmd{
 		Path: command.Path, Args: command.Args, Env: command.Env, Dir: command.Dir,
 		Stdin: stdin, Stdout: stdout, Stderr: stderr,
-		SysProcAttr: &syscall.SysProcAttr{Setpgid: true, Pgid: p.group},
 	}
-	if err = errors.Join(errIn, errOut, errErr); err == nil {
-		err = cmd.Start()
+	err := errors.Join(errIn, errOut, errErr)
+	if err == nil {
+		err = p.group.start(cmd)
 	}
 	if err != nil {
-		killGroup()
 		return nil, errors.Join(err, toChild.Close(), fromChild.Close(), complaints.Close())
 	}
 	p.stop = sync.OnceFunc(func() { go p.insist(cmd.Process) })
@@ -86,7 +63,7 @@ func Start(command Command, maxMessage int) (*Process, error) {
 	go func() {
 		_ = cmd.Wait()
 		p.state = cmd.ProcessState
-		killGroup()
+		p.group.kill()
 		// A descendant that left the group may still hold the pipes.
 		_ = fromChild.SetReadDeadline(time.Now().Add(patience))
 		_ = complaints.SetReadDeadline(time.Now().Add(patience))
@@ -106,7 +83,7 @@ func (p *Process) Close() error {
 func (p *Process) insist(server *os.Process) {
 	_ = p.in.Close()
 	if !p.exitsWithin(patience) {
-		_ = syscall.Kill(-p.group, syscall.SIGTERM)
+		p.group.terminate()
 	}
 	if !p.exitsWithin(patience) {
 		_ = server.Kill()
