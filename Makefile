@@ -6,6 +6,10 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
 MODULES := $(shell sed -n 's|^[[:space:]]*\./||p' go.work)
 PLUGINS := $(filter plugins/%,$(MODULES))
+ifeq ($(GOOS),windows)
+PLUGINS := $(filter-out plugins/postgres plugins/masking plugins/runtime,$(PLUGINS))
+EXE     := .exe
+endif
 TOOLS   := $(CURDIR)/.cache/tools
 GRPCURL := $(CURDIR)/.cache/grpcurl/bin/grpcurl
 GITEA   := $(CURDIR)/.cache/gitea/bin/gitea
@@ -26,29 +30,46 @@ ifdef RELEASE
 GO_BUILD = $(if $(filter plugins/postgres,$p),,CGO_ENABLED=0) go build -trimpath
 endif
 
-.PHONY: help build binaries install dist postgres shop demo test acceptance bench lint generate tidy clean
+.PHONY: help build binaries install dist archive compile compile-one postgres shop demo test acceptance bench lint generate tidy clean
 
 build: binaries ## Put greenroom and every bundled plugin in bin/
 	@for p in $(foreach p,$(PLUGINS),$(call binary,$p)); do "$(BIN)/$$p" --describe > "$(BIN)/$$p.json" || exit; done
 
 binaries:
-	$(GO_BUILD) -ldflags '-s -w -X main.version=$(VERSION)' -o "$(BIN)/greenroom" ./host/cmd/greenroom
-	@$(foreach p,$(PLUGINS),echo go build ./$p && $(GO_BUILD) -ldflags '-s -w' -o "$(BIN)/$(call binary,$p)" ./$p &&) true
+	$(GO_BUILD) -ldflags '-s -w -X main.version=$(VERSION)' -o "$(BIN)/greenroom$(EXE)" ./host/cmd/greenroom
+	@$(foreach p,$(PLUGINS),echo go build ./$p && $(GO_BUILD) -ldflags '-s -w' -o "$(BIN)/$(call binary,$p)$(EXE)" ./$p &&) true
 
 install: build ## Copy them to PREFIX/bin (default ~/.local/bin)
 	mkdir -p "$(PREFIX)/bin"
 	install -m 755 $(foreach p,greenroom $(foreach p,$(PLUGINS),$(call binary,$p)),"$(BIN)/$p") "$(PREFIX)/bin"
 	install -m 644 $(foreach p,$(PLUGINS),"$(BIN)/$(call binary,$p).json") "$(PREFIX)/bin"
 
-PLATFORMS ?= $(shell go env GOOS)/$(shell go env GOARCH)
-dist: build ## Write an archive to dist/ for each of PLATFORMS (default: this one)
-	@set -e; for platform in $(PLATFORMS); do \
-		os=$${platform%/*} arch=$${platform#*/}; name=greenroom_$(VERSION)_$${os}_$$arch; \
-		rm -rf "dist/$$name"; \
-		GOOS=$$os GOARCH=$$arch $(MAKE) --no-print-directory binaries RELEASE=1 BIN="dist/$$name/bin"; \
-		cp "$(BIN)"/*.json "dist/$$name/bin"; cp -R LICENSE README.md docs "dist/$$name"; \
-		tar -C dist -czf "dist/$$name.tar.gz" "$$name"; rm -rf "dist/$$name"; echo "dist/$$name.tar.gz"; \
-	done
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+for_platforms = for p in $2; do GOOS=$${p%/*} GOARCH=$${p\#*/} $(MAKE) --no-print-directory $1 || exit; done
+SHA256SUM = $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
+
+dist: build ## Write an archive for each of PLATFORMS (default: all five), and their checksums, to dist/
+	@rm -rf dist
+	@+$(call for_platforms,archive RELEASE=1 DESCRIPTORS="$(BIN)",$(PLATFORMS))
+	cd dist && $(SHA256SUM) greenroom_* > checksums.txt
+
+# Another platform's plugin cannot be run for its descriptor, so descriptors are the same on every platform.
+ARCHIVE = greenroom_$(VERSION)_$(GOOS)_$(GOARCH)
+archive:
+	@$(MAKE) --no-print-directory binaries BIN="dist/$(ARCHIVE)/bin"
+	@cp $(foreach p,$(PLUGINS),"$(DESCRIPTORS)/$(call binary,$p).json") "dist/$(ARCHIVE)/bin"
+	@cp -R LICENSE README.md docs "dist/$(ARCHIVE)"
+	cd dist && $(if $(EXE),zip -qrX "$(ARCHIVE).zip",COPYFILE_DISABLE=1 tar -czf "$(ARCHIVE).tar.gz") "$(ARCHIVE)"
+	@rm -rf "dist/$(ARCHIVE)"
+
+# `make acceptance` builds this machine's own archive, and runs it.
+compile: ## Compile every program of the other PLATFORMS' archives, and keep nothing
+	@+$(call for_platforms,compile-one,$(filter-out $(shell go env GOHOSTOS)/$(shell go env GOHOSTARCH),$(PLATFORMS)))
+
+# Without optimising, inlining, debug information or, as there are several programs, linking.
+compile-one:
+	@echo "compiling for $(GOOS)/$(GOARCH)"
+	@CGO_ENABLED=0 GOGC=400 go build -gcflags 'all=-N -l -dwarf=false' ./host/cmd/greenroom $(PLUGINS:%=./%)
 
 # doctor's status is about the whole project, so a second look decides.
 FIND_POSTGRES := go run ./host/e2e/findpostgres

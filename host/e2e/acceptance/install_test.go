@@ -23,7 +23,8 @@ func TestRunsElsewhereOnceTheCloneIsGone(t *testing.T) {
 	// MAKEFLAGS would pass on the variables that `make acceptance` was given.
 	env := append(os.Environ(), "MAKEFLAGS=")
 	run(t, clone, env, "make", "install", "PREFIX="+prefix)
-	run(t, clone, env, "make", "dist")
+	run(t, clone, env, "make", "dist", "PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH)
+	checkSums(t, filepath.Join(clone, "dist"), release+".tar.gz")
 	run(t, unpacked, nil, "tar", "-xzf", filepath.Join(clone, "dist", release+".tar.gz"))
 	if changes := run(t, clone, nil, "git", "status", "--porcelain"); changes != "" {
 		t.Errorf("building changed the clone:\n%s", changes)
@@ -52,5 +53,16 @@ func TestRunsElsewhereOnceTheCloneIsGone(t *testing.T) {
 			shows(t, p.Run("endpoints"), ":createOrder")
 			shows(t, p.Terminal("send", "getProduct", "-p", "sku=A1", "--select", ".name").Wait(), "Enamel mug")
 		})
+	}
+}
+
+func checkSums(t *testing.T, dist, archive string) {
+	t.Helper()
+	check := []string{"sha256sum", "-c", "checksums.txt"}
+	if runtime.GOOS == "darwin" {
+		check = []string{"shasum", "-a", "256", "-c", "checksums.txt"}
+	}
+	if out := run(t, dist, nil, check[0], check[1:]...); !strings.Contains(out, archive+": OK") {
+		t.Errorf("the checksums leave out %s:\n%s", archive, out)
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/greenroom-dev/greenroom/proto/sdk"
+	"github.com/greenroom-dev/greenroom/proto/sdk/auth"
 	"github.com/greenroom-dev/greenroom/proto/sdk/internal/link"
 	"github.com/greenroom-dev/greenroom/proto/sdk/launch"
 )
@@ -54,7 +55,7 @@ func playPlugin() {
 			panic(err)
 		}
 	}
-	sdk.Serve(sdk.Info{Name: "test", Version: "1", Env: os.Environ()})
+	sdk.Serve(sdk.Info{Name: "test", Version: "1", Env: os.Environ()}, auth.Service(recaller{}, auth.Offer{Name: "test", Label: "a test"}))
 }
 
 // playHost starts a plugin, prints its descriptor, and waits to be killed.
