@@ -49,7 +49,8 @@ func Serve(in io.Reader, out io.Writer) {
 	runtime.GOMAXPROCS(2) // one for the filter and one for the watch on it
 	debug.SetMemoryLimit(memoryLimit * 3 / 4)
 	capMemory()
-	signal.Ignore(os.Interrupt) // after Ctrl-C the host may still have a teardown to run
+	// After Ctrl-C the host may still have a teardown to run. On Windows an ignored Ctrl-C ends a process too.
+	signal.Notify(make(chan os.Signal, 1), os.Interrupt)
 	jobs, answers := gob.NewDecoder(in), gob.NewEncoder(out)
 	for {
 		var j job
