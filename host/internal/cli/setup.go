@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"os/exec"
@@ -19,7 +20,7 @@ import (
 func (c *cli) initCommand() *cobra.Command {
 	var opts setup.Options
 	command := &cobra.Command{
-		Use:   "init [SPEC]",
+		Use:   "init [SPEC | COMPOSE_FILE]",
 		Short: "Write greenroom.yaml for the specs and services in this folder, or for a file or URL",
 		Args:  cobra.MaximumNArgs(1),
 		RunE: c.run(func(ctx context.Context, args []string) error {
@@ -44,10 +45,19 @@ func (c *cli) showInit(result *setup.Result) {
 	}
 	c.table(nil, rows)
 	for _, s := range result.Services {
-		c.say("  service %s, from %s: %s", s.Name, s.From, s.Command)
+		c.say("  service %s, from %s: %s", s.Name, s.From, text.Line(cmp.Or(s.Command, s.Image, s.Dockerfile), 500))
 	}
-	if result.Migrations != nil {
-		c.say("  migrations: %s", result.Migrations.Command)
+	if result.Database != nil {
+		c.say("  database: a golden's branch, in place of the Postgres in %s", result.Compose[0])
+	}
+	if m := result.Migrations; m != nil {
+		c.say("  migrations: %s", text.Line(cmp.Or(m.Command, m.Dir), 500))
+	}
+	for _, o := range result.Refused {
+		c.say("  refused %s.%s: %s", o.Service, o.Key, o.Reason)
+	}
+	for _, o := range result.LeftOut {
+		c.say("  left out %s: %s", strings.TrimSuffix(o.Service+"."+o.Key, "."), o.Reason)
 	}
 	for _, note := range result.Notes {
 		c.say("  note: %s", note)

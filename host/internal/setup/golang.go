@@ -16,7 +16,7 @@ import (
 	"github.com/greenroom-dev/greenroom/proto/sdk/runtime"
 )
 
-func (d *draft) golang() (s stack) {
+func (d *draft) golang() (s language) {
 	const file = "go.mod"
 	if s.dependencies = d.read(file); s.dependencies == "" {
 		return s

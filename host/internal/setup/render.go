@@ -9,7 +9,6 @@ import (
 
 	"github.com/greenroom-dev/greenroom/host/internal/text"
 	"github.com/greenroom-dev/greenroom/host/internal/workspace"
-	"github.com/greenroom-dev/greenroom/proto/sdk/runtime"
 )
 
 const schemaURL = "https://raw.githubusercontent.com/greenroom-dev/greenroom/main/docs/greenroom.schema.json"
@@ -73,33 +72,5 @@ func shellLine(s string) string {
 	if plainYAML.MatchString(strings.NewReplacer(" ", "", "&", "", "$", "", "=", "").Replace(s)) && s[0] >= 'a' && strings.Contains(s, " ") {
 		return s
 	}
-	return string(text.Quote(s))
-}
-
-func renderServices(services []Service, migrations *Migrations) []byte {
-	var out bytes.Buffer
-	if len(services) > 0 {
-		out.WriteString("\nservices:\n")
-	}
-	for _, s := range services {
-		fmt.Fprintf(&out, "  %s:\n", scalar(s.Name))
-		if s.Kind != runtime.Web {
-			fmt.Fprintf(&out, "    kind: %s\n", s.Kind)
-		}
-		if s.Build != "" {
-			fmt.Fprintf(&out, "    build: %s\n", shellLine(s.Build))
-		}
-		fmt.Fprintf(&out, "    command: %s\n", shellLine(s.Command))
-		if s.Port > 0 {
-			fmt.Fprintf(&out, "    port: %d\n", s.Port)
-		}
-	}
-	if migrations != nil {
-		out.WriteString("\ndatabase:\n  # source: {secret: \"env:PRODUCTION_DATABASE_URL\"} # or dump: FILE, or seed: FILE\n  migrations:\n")
-		fmt.Fprintf(&out, "    command: %s\n", shellLine(migrations.Command))
-		if migrations.Dir != "" {
-			fmt.Fprintf(&out, "    dir: %s\n", scalar(migrations.Dir))
-		}
-	}
-	return out.Bytes()
+	return quoted(s)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/greenroom-dev/greenroom/host/internal/text"
 	"github.com/greenroom-dev/greenroom/host/internal/workspace"
 	"github.com/greenroom-dev/greenroom/proto/sdk/runtime"
+	"github.com/greenroom-dev/greenroom/proto/sdk/stack"
 )
 
 const (
@@ -25,28 +26,35 @@ const (
 
 // A Service is one process that the folder seems to run.
 type Service struct {
-	Name    string              `json:"name"`
-	Kind    runtime.ServiceKind `json:"kind"`
-	Build   string              `json:"build,omitempty"`
-	Command string              `json:"command"`
-	Port    int                 `json:"port,omitzero"`
+	Name       string              `json:"name"`
+	Kind       runtime.ServiceKind `json:"kind"`
+	Build      string              `json:"build,omitempty"`
+	Command    string              `json:"command,omitempty"`
+	Image      string              `json:"image,omitempty"`
+	Dockerfile string              `json:"dockerfile,omitempty"`
+	Port       int                 `json:"port,omitzero"`
 	// From is the file that says so.
 	From string `json:"from"`
+
+	// composed is the rest of one from a Compose file.
+	composed *stack.Service
 }
 
-// Migrations are those that a command applies.
+// Migrations are a folder of SQL, or a command that applies them.
 type Migrations struct {
-	Command string `json:"command"`
+	Command string `json:"command,omitempty"`
+	Service string `json:"service,omitempty"`
+	Runner  string `json:"runner,omitempty"`
 	Dir     string `json:"dir,omitempty"`
 }
 
-// A stack is what one language's files say of the application.
-type stack struct {
+// A language is what its files say of the application.
+type language struct {
 	// build installs and compiles what any of its commands need.
 	build string
 	// adapt, if set, makes a command find what the build installed.
 	adapt func(command string) string
-	// services are for a folder with no Procfile. One with no Build has the stack's.
+	// services are for a folder with no Procfile. One with no Build has the language's.
 	services   []Service
 	migrations *Migrations
 	// dependencies is the text that names its database drivers.
@@ -56,11 +64,11 @@ type stack struct {
 // proposeServices reads files and runs nothing.
 func (d *draft) proposeServices() {
 	// A Rails or Django application often has a package.json for its assets, so Node comes last.
-	stacks := []stack{d.ruby(), d.python(), d.golang(), d.node()}
+	languages := []language{d.ruby(), d.python(), d.golang(), d.node()}
 	processes, release := d.procfile()
 	var builds []string
 	var dependencies strings.Builder
-	for _, s := range stacks {
+	for _, s := range languages {
 		dependencies.WriteString(s.dependencies)
 		if s.build != "" {
 			builds = append(builds, s.build)
@@ -86,14 +94,14 @@ func (d *draft) proposeServices() {
 	}
 	if len(d.Services) > 0 {
 		d.Services[0].Build = cmp.Or(d.Services[0].Build, strings.Join(builds, " && "))
-		d.adapt(stacks)
+		d.adapt(languages)
 		d.connect()
 		d.note("the services are a guess, and get no variable but PORT and DATABASE_URL until you give them an env")
 	}
 }
 
-func (d *draft) adapt(stacks []stack) {
-	for _, s := range stacks {
+func (d *draft) adapt(languages []language) {
+	for _, s := range languages {
 		if s.adapt == nil {
 			continue
 		}

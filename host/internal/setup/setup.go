@@ -19,6 +19,7 @@ import (
 	"github.com/greenroom-dev/greenroom/host/internal/store"
 	"github.com/greenroom-dev/greenroom/host/internal/text"
 	"github.com/greenroom-dev/greenroom/host/internal/workspace"
+	"github.com/greenroom-dev/greenroom/proto/sdk/stack"
 )
 
 const (
@@ -28,7 +29,7 @@ const (
 
 // Options are all optional.
 type Options struct {
-	// Source is a file or URL. Without it the folder is searched.
+	// Source is a spec's file or URL, or a Compose file. The folder is searched for what it is not.
 	Source string
 	Name   string
 	URL    string
@@ -42,6 +43,11 @@ type Result struct {
 	Total      int         `json:"total"`
 	Services   []Service   `json:"services"`
 	Migrations *Migrations `json:"migrations,omitzero"`
+	// Compose has the Compose files that were read. Refused is what of them would break the seal.
+	Compose  []string         `json:"compose,omitempty"`
+	Database *Database        `json:"database,omitzero"`
+	Refused  []stack.Omission `json:"refused,omitempty"`
+	LeftOut  []stack.Omission `json:"leftOut,omitempty"`
 	// Notes name what was left out or guessed.
 	Notes []string `json:"notes"`
 }
@@ -56,6 +62,7 @@ type Provider struct {
 	Service       string `json:"service,omitempty"`
 
 	title, usualURL string
+	guessed         bool
 	// inputs are the files that it was read from.
 	inputs []string
 }
@@ -63,9 +70,10 @@ type Provider struct {
 type draft struct {
 	Result
 
-	host   *workspace.Host
-	caller *approval.Caller
-	cache  catalog.Cache
+	host     *workspace.Host
+	caller   *approval.Caller
+	cache    catalog.Cache
+	composed stack.Stack
 }
 
 // Init writes greenroom.yaml in the host's folder. It never replaces one.
@@ -82,12 +90,15 @@ func Init(ctx context.Context, host *workspace.Host, caller *approval.Caller, op
 	}
 	d := &draft{cache: catalog.Cache{Draft: true}, host: host, caller: caller}
 	d.File, d.Name = filepath.Join(host.Dir, project.FileName), cmp.Or(opts.Name, slug(filepath.Base(host.Dir)), "project")
-	if err := d.gather(ctx, opts.Source); err != nil {
+	if err := d.readSources(ctx, opts.Source); err != nil {
 		return nil, err
 	}
-	d.settle(opts.URL)
-	d.proposeServices()
-	manifest := append(render(d.Name, d.Providers), renderServices(d.Services, d.Migrations)...)
+	if d.settle(opts.URL); len(d.composed.Files) > 0 {
+		d.proposeComposed(ctx)
+	} else {
+		d.proposeServices()
+	}
+	manifest := slices.Concat(render(d.Name, d.Providers), renderServices(d.Services), renderDatabase(d.Database, d.Migrations), renderCaptures(d.composed.Captured))
 	if _, err := host.Draft(d.File, manifest); err != nil {
 		return nil, err
 	}
@@ -100,6 +111,20 @@ func Init(ctx context.Context, host *workspace.Host, caller *approval.Caller, op
 		return nil, fault.SetupFailed.New("%v", err).Then("Run it in a folder that you can write to.")
 	}
 	return &d.Result, nil
+}
+
+func (d *draft) readSources(ctx context.Context, source string) error {
+	var named string
+	if d.isCompose(source) {
+		named, source = source, ""
+	}
+	switch err := d.readCompose(ctx, named); {
+	case source != "" && fault.SetupFailed.Is(err): // whoever names a spec may have no use for the services
+		d.note("left out %s", fault.From(err).Detail)
+	case err != nil:
+		return err
+	}
+	return d.gather(ctx, source)
 }
 
 func (d *draft) gather(ctx context.Context, source string) error {
@@ -243,7 +268,7 @@ func (d *draft) settle(chosen string) {
 			if !strings.HasPrefix(p.URL, "/") {
 				p.URL = ""
 			}
-			p.URL = strings.TrimSuffix(cmp.Or(p.usualURL, guessedURL)+p.URL, "/")
+			p.URL, p.guessed = strings.TrimSuffix(cmp.Or(p.usualURL, guessedURL)+p.URL, "/"), true
 			d.note("%s names no server, so its URL is a guess: %s", p.Source, p.URL)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 
 // Each build installs into the checkout, since the rest of the machine is read-only to it.
 
-func (d *draft) node() (s stack) {
+func (d *draft) node() (s language) {
 	const file = "package.json"
 	source := d.read(file)
 	if source == "" {
@@ -80,7 +80,7 @@ func (d *draft) packageManager(declared string) (name, install string) {
 	return "npm", "npm install"
 }
 
-func (d *draft) ruby() (s stack) {
+func (d *draft) ruby() (s language) {
 	if s.dependencies = d.read("Gemfile"); s.dependencies == "" {
 		return s
 	}
@@ -92,7 +92,7 @@ func (d *draft) ruby() (s stack) {
 	return s
 }
 
-func (d *draft) python() (s stack) {
+func (d *draft) python() (s language) {
 	switch d.first("uv.lock", "poetry.lock", "requirements.txt", "Pipfile") {
 	case "uv.lock":
 		s.build = "uv sync --frozen"
