@@ -4,6 +4,7 @@ package podmantest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -44,6 +45,9 @@ type Engine struct {
 	Host string
 	// Env has that and the helper's folder, as NAME=value, for a process that is to use it.
 	Env []string
+
+	dir string
+	end func()
 }
 
 // Start needs root, podman, runc and iproute2. Without them it skips the test or, in CI, fails it.
@@ -53,34 +57,60 @@ func Start(tb testing.TB) *Engine {
 	if os.Geteuid() != 0 {
 		tb.Skip("an engine of the test's own needs root")
 	}
-	dir, err := os.MkdirTemp("", "podman") //nolint:usetesting // a socket's path must be short
+	e, err := Launch(tb.Context())
 	check(tb, err)
-	tb.Cleanup(func() { _ = os.RemoveAll(dir) })
-	check(tb, os.WriteFile(dir+"/containers.conf", fmt.Appendf(nil, config, dir), 0o600))
-	log, err := os.Create(dir + "/log")
-	check(tb, err)
+	tb.Cleanup(e.Stop)
+	buildHelper(tb, e.dir)
+	e.Env = append(e.Env, containers.HelperDirVariable+"="+e.dir)
+	return e
+}
+
+// Launch is Start for a program that is no test, and has a helper of its own. It must Stop the engine.
+func Launch(ctx context.Context) (_ *Engine, err error) {
+	e := &Engine{end: func() {}}
+	if e.dir, err = os.MkdirTemp("", "podman"); err != nil { // a socket's path must be short
+		return nil, err
+	}
+	if err := e.launch(ctx); err != nil {
+		e.Stop()
+		return nil, err
+	}
+	return e, nil
+}
+
+func (e *Engine) launch(ctx context.Context) error {
+	e.Host = "unix://" + e.dir + "/sock"
+	e.Env = []string{"DOCKER_HOST=" + e.Host}
+	log, err := os.Create(e.dir + "/log")
+	if err != nil {
+		return err
+	}
 	defer log.Close()
-	cmd := exec.Command("unshare", "--net", "--mount", "--pid", "--fork", "--mount-proc", "sh", "-ec", script, dir) //nolint:noctx // it ends in the cleanup
-	cmd.Env, cmd.Stderr = []string{"PATH=/usr/sbin:/usr/bin:/sbin:/bin", "HOME=" + dir, "TMPDIR=" + dir, "CONTAINERS_CONF=" + dir + "/containers.conf"}, log
+	cmd := exec.Command("unshare", "--net", "--mount", "--pid", "--fork", "--mount-proc", "sh", "-ec", script, e.dir) //nolint:noctx // it ends in Stop
+	cmd.Env, cmd.Stderr = []string{"PATH=/usr/sbin:/usr/bin:/sbin:/bin", "HOME=" + e.dir, "TMPDIR=" + e.dir, "CONTAINERS_CONF=" + e.dir + "/containers.conf"}, log
 	lifeline, err := cmd.StdinPipe()
-	check(tb, err)
-	check(tb, cmd.Start())
-	e := &Engine{Host: "unix://" + dir + "/sock"}
-	e.Env = []string{"DOCKER_HOST=" + e.Host, containers.HelperDirVariable + "=" + dir}
-	tb.Cleanup(func() {
-		e.empty()
-		_ = lifeline.Close()
-		_ = cmd.Wait()
-	})
-	buildHelper(tb, dir)
+	if err = errors.Join(err, os.WriteFile(e.dir+"/containers.conf", fmt.Appendf(nil, config, e.dir), 0o600)); err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return err
+	}
+	e.end = func() { _, _ = lifeline.Close(), cmd.Wait() }
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(20 * time.Millisecond) {
-		if e.Engine, err = (containers.Endpoint{Host: e.Host, Source: "the test"}).Connect(tb.Context()); err == nil {
-			return e
+		if e.Engine, err = (containers.Endpoint{Host: e.Host, Source: "the test"}).Connect(ctx); err == nil {
+			return nil
 		} else if time.Now().After(deadline) {
 			said, _ := os.ReadFile(log.Name())
-			tb.Fatalf("%v\n%s", err, said)
+			return fmt.Errorf("%w\n%s", err, said)
 		}
 	}
+}
+
+// Stop ends it, with its containers and its storage.
+func (e *Engine) Stop() {
+	e.empty()
+	e.end()
+	_ = os.RemoveAll(e.dir)
 }
 
 // Use sets Env in the test's own process.

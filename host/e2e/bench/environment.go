@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -47,25 +46,20 @@ func (y *yard) timeEnvironments(ctx context.Context, golden database.Ref, binary
 		return nil, err
 	}
 	took := samples{}
-	timed := func(name string, do func() error) error {
-		start := time.Now()
-		defer func() { took.add(name, milliseconds(time.Since(start))) }()
-		return do()
-	}
 	for range turns {
 		// The arguments are worked out in order.
 		err := errors.Join(
 			y.awaitSpare(ctx, watcher.AdminURL),
-			timed("own", func() error { return startAlone(ctx, binary, watcher.URL) }),
-			timed("up", func() error { _, err := y.passes(ctx, y.project.checkout, "up"); return err }),
+			took.time("own", func() error { return startAlone(ctx, binary, watcher.URL) }),
+			took.time("up", func() error { _, err := y.project.passes(ctx, y.project.checkout, "up"); return err }),
 			y.awaitSpare(ctx, watcher.AdminURL),
-			timed("down", func() error { _, err := y.passes(ctx, y.project.checkout, "down"); return err }),
+			took.time("down", func() error { _, err := y.project.passes(ctx, y.project.checkout, "down"); return err }),
 		)
 		if err != nil {
 			return nil, err
 		}
 	}
-	if err := timed("five", func() error { return y.fiveSideBySide(ctx) }); err != nil {
+	if err := took.time("five", func() error { return y.fiveSideBySide(ctx) }); err != nil {
 		return nil, err
 	}
 	own, up := took.median("own"), took.median("up")
@@ -95,10 +89,10 @@ func (y *yard) fiveSideBySide(ctx context.Context) (err error) {
 			return err
 		}
 		defer func() {
-			_, errDown := y.passes(context.WithoutCancel(ctx), dir, "down")
+			_, errDown := y.project.passes(context.WithoutCancel(ctx), dir, "down")
 			err = errors.Join(err, errDown)
 		}()
-		result, err := y.passes(ctx, dir, "up")
+		result, err := y.project.passes(ctx, dir, "up")
 		if err != nil {
 			return err
 		}
@@ -111,8 +105,8 @@ func (y *yard) fiveSideBySide(ctx context.Context) (err error) {
 }
 
 // passes runs a command whose verdict must be PASS.
-func (y *yard) passes(ctx context.Context, dir string, args ...string) (gjson.Result, error) {
-	out, err := y.project.commandFor(ctx, append(args, "-C", dir, "--json", "--allow", "all")...).Output()
+func (s *server) passes(ctx context.Context, dir string, args ...string) (gjson.Result, error) {
+	out, err := s.commandFor(ctx, append(args, "-C", dir, "--json", "--allow", "all")...).Output()
 	if err != nil {
 		err = fmt.Errorf("greenroom %s: %w: %.2000s", strings.Join(args, " "), err, out)
 	}

@@ -70,6 +70,7 @@ var parts = []part{
 	{"reading", (*bench).measureReading, true},
 	{"golden", (*bench).measureGoldens, false},
 	{"environment", (*bench).measureEnvironments, false},
+	{"containers", (*bench).measureContainers, false},
 }
 
 func partNames() string {

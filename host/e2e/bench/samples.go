@@ -11,6 +11,13 @@ type samples map[string][]float64
 
 func (s samples) add(name string, value float64) { s[name] = append(s[name], value) }
 
+// time adds how many milliseconds something takes.
+func (s samples) time(name string, do func() error) error {
+	start := time.Now()
+	defer func() { s.add(name, milliseconds(time.Since(start))) }()
+	return do()
+}
+
 func (s samples) median(name string) float64 {
 	sorted := slices.Sorted(slices.Values(s[name]))
 	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
