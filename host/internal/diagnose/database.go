@@ -31,14 +31,17 @@ func (v *visit) checkDatabase(ctx context.Context) {
 		v.fail("postgres", err)
 		return
 	}
-	servers, err := shelf.Engine.Installed(ctx)
+	servers, err := shelf.Engine.Installed(ctx, database.EnginesRequest{Image: d.Image})
 	var server database.Engine
 	if err == nil {
 		server, err = servers.Choose(d.Version, 0)
 	}
-	if err != nil {
+	switch {
+	case err != nil:
 		v.fail("postgres", err)
-	} else {
+	case d.Image != "":
+		v.add("postgres", OK, "", "%s in the image %s, as database.image says", server.Release, d.Image)
+	default:
 		v.add("postgres", OK, "", "%s in %s", server.Release, server.Bin)
 	}
 	v.checkInputs(ctx)
@@ -50,11 +53,11 @@ func (v *visit) checkDatabase(ctx context.Context) {
 	const fix = "Call `prepare_golden`, to refresh or to pull one."
 	switch newest := listing.Newest(); {
 	case newest == nil:
-		v.add("golden", Warn, fix, "there is none yet; the disk has %s free", text.Bytes(listing.FreeBytes))
+		v.add("golden", Warn, fix, "there is none yet; the disk has %s free", text.Bytes(listing.RoomOn(server)))
 	case shelf.Stale(newest.Record) != "":
 		v.add("golden", Warn, fix, "%s is out of date: %s", newest.Version, shelf.Stale(newest.Record))
 	default:
-		v.add("golden", OK, "", "%s; the disk has %s free", newest.Version, text.Bytes(listing.FreeBytes))
+		v.add("golden", OK, "", "%s; the disk has %s free", newest.Version, text.Bytes(listing.RoomOn(server)))
 	}
 }
 
@@ -86,12 +89,15 @@ func (v *visit) checkInputs(ctx context.Context) {
 	}
 }
 
-// Fix installs Postgres, where the project needs it and the machine lacks it. With no project it takes that as needed.
+// Fix installs Postgres or pulls its image, where the project needs it and the machine lacks it. With no project it takes that as needed.
 func Fix(ctx context.Context, call *tool.Call, version int) error {
+	var image string
 	switch {
 	case fault.NoManifest.Is(call.ProjectErr):
 	case call.ProjectErr != nil:
 		return call.ProjectErr
+	case call.Database != nil && call.Database.Image != "" && version == 0:
+		image = call.Database.Image
 	case call.Database != nil:
 		version = cmp.Or(version, call.Database.Version)
 	case version == 0:
@@ -101,13 +107,15 @@ func Fix(ctx context.Context, call *tool.Call, version int) error {
 	if err != nil {
 		return err
 	}
-	if servers, err := e.Installed(ctx); err == nil {
+	ctx = sdk.WithProgress(ctx, func(p sdk.Progress) { call.Caller.Report("%s", p.Phase) })
+	if servers, err := e.Installed(ctx, database.EnginesRequest{Image: image, Pull: true}); image != "" {
+		return err
+	} else if err == nil {
 		if _, err := servers.Choose(version, 0); err == nil {
 			return nil
 		}
 	}
 	call.Caller.Report("installing Postgres")
-	ctx = sdk.WithProgress(ctx, func(p sdk.Progress) { call.Caller.Report("%s", p.Phase) })
 	_, err = engine.Database(ctx, e, database.Plugin.Install, database.InstallRequest{Version: version})
 	return err
 }
@@ -119,6 +127,8 @@ type databaseSettings struct {
 	Seed   string `json:"seed,omitempty"`
 	// Version is null for the source's.
 	Version *int `json:"version"`
+	// Image is null for the machine's Postgres.
+	Image *string `json:"image"`
 	Golden  struct {
 		Retain int              `json:"retain"`
 		MaxAge project.Duration `json:"max_age"`
@@ -150,6 +160,9 @@ func databaseOf(ws *workspace.Workspace) *databaseSettings {
 	}
 	if !d.Source.IsZero() {
 		out.Source = from(d.Source)
+	}
+	if d.Image != "" {
+		out.Image = &d.Image
 	}
 	if d.Version > 0 {
 		out.Version = &d.Version

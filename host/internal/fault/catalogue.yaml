@@ -416,8 +416,8 @@
   code: SAFETY_UNAVAILABLE
   exit: 3
   docs: docs/postgres.md
-  meaning: The machine has no Postgres of a version that fits.
-  next: Ask a person to run `greenroom doctor --fix`.
+  meaning: The machine, or the image, has no Postgres of a version that fits.
+  next: Ask a person to run `greenroom doctor --fix`, or set database.image, as in postgres:17, to run it in a container.
 
 - id: GR-DB-003
   code: SAFETY_UNAVAILABLE

@@ -79,7 +79,7 @@ func inspectGoldens(ctx context.Context, call *tool.Call, in *Here) (*Goldens, e
 	if err != nil {
 		return nil, err
 	}
-	out := &Goldens{Total: len(listing.Goldens), FreeBytes: listing.FreeBytes, Summary: "There is no golden to branch from. Call prepare_golden."}
+	out := &Goldens{Total: len(listing.Goldens), FreeBytes: shelf.Room(ctx, listing), Summary: "There is no golden to branch from. Call prepare_golden."}
 	for _, g := range listing.Goldens[:min(out.Total, mostGoldens)] {
 		row := GoldenRow{
 			ID: g.Version, Version: g.Version, Status: g.Status, Offered: g.Status == golden.Verified, Created: g.Created, From: g.From, Partial: g.Partial,

@@ -236,7 +236,7 @@ func apply(ctx context.Context, m *verdict.Measurements, shelf *golden.Shelf, he
 		return err
 	}
 	m.Golden = branch.Golden.Version
-	applied, err := engine.Masking(ctx, shelf.Engine, masking.Plugin.Apply, masking.ApplyRequest{Target: masking.Target{URL: branch.AdminURL, Bin: branch.Bin}, Settings: settings})
+	applied, err := engine.Masking(ctx, shelf.Engine, masking.Plugin.Apply, masking.ApplyRequest{Target: masking.Target{URL: branch.AdminURL, Bin: branch.Bin, Image: branch.Image}, Settings: settings})
 	if err != nil {
 		return err
 	}

@@ -17,7 +17,7 @@ const Kind = "database"
 // A Plugin is called concurrently, by several hosts at once. It keeps its state on
 // disk. No error of its own may quote a value from a database.
 type Plugin interface {
-	// Engines lists the server programs on this machine. It starts none.
+	// Engines lists the server programs on this machine, or in an image. It starts no server.
 	Engines(context.Context, *EnginesRequest) (*Engines, error)
 	// Install gets them with the machine's package manager. Only a person's command calls it.
 	Install(context.Context, *InstallRequest) (*Engines, error)
@@ -57,8 +57,13 @@ type Plugin interface {
 // Done is the result of a call that has none.
 type Done struct{}
 
-// An EnginesRequest has no argument.
-type EnginesRequest struct{}
+// An EnginesRequest asks for the machine's, unless it has an Image.
+type EnginesRequest struct {
+	// Image is a container image, whose server is then the only one. It is an error if it has none.
+	Image string
+	// Pull gets the image if it is not here yet.
+	Pull bool
+}
 
 // Engines are what the machine has, newest first.
 type Engines struct {
@@ -72,8 +77,11 @@ type Engine struct {
 	// Version is the major one, and Release the whole, as in 15 and "15.8".
 	Version int
 	Release string
-	// Bin is the folder of its programs.
-	Bin string
+	// Bin is the folder of its programs, or Image the id of the image that has them.
+	Bin   string
+	Image string
+	// FreeBytes is, for an image, the room where its goldens go. That is not the disk of a Shelf.
+	FreeBytes int64
 }
 
 // An InstallRequest names a major version, or 0 for any.
@@ -106,6 +114,8 @@ type DraftRequest struct {
 	Version int
 	// Locale is matched as closely as the machine allows.
 	Locale Locale
+	// Image is as it was in the EnginesRequest. The golden goes on running in it.
+	Image string
 }
 
 // Access says how to reach a draft or a branch. Its URLs suit libpq and pgx.
@@ -114,8 +124,9 @@ type Access struct {
 	URL string
 	// AdminURL is a superuser's. What it creates in a draft belongs to the owner once that is sealed.
 	AdminURL string
-	// Bin is the folder of the server's programs.
-	Bin string
+	// Bin and Image are as in the server's Engine.
+	Bin   string
+	Image string
 	// Notes say where it differs from what was asked for.
 	Notes []string
 }

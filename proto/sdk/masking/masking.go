@@ -34,10 +34,12 @@ type Source struct {
 	Dump string
 }
 
-// A Target is a private database, as a superuser, and the folder of its server's programs.
+// A Target is a private database, as a superuser.
 type Target struct {
 	URL string
-	Bin string
+	// Bin is the folder of its server's programs, or Image the container image that has them.
+	Bin   string
+	Image string
 }
 
 // Settings are the manifest's.
@@ -71,10 +73,11 @@ type Condition struct {
 	Where string
 }
 
-// A SurveyRequest has the folder of the newest programs on the machine.
+// A SurveyRequest has the newest programs that there are, as a Target names them.
 type SurveyRequest struct {
 	Source   Source
 	Bin      string
+	Image    string
 	Settings Settings
 }
 

@@ -79,9 +79,9 @@ func call[Out any](ctx context.Context, e *Engine, binary *plugin.Binary, fn fun
 	return nil, id.New("%s", text.Line(own.Error(), 1000)).Then("%s", text.Line(own.Next, 500))
 }
 
-// Installed returns the machine's servers, newest first. It is an error if there are none.
-func (e *Engine) Installed(ctx context.Context) (Servers, error) {
-	found, err := Database(ctx, e, database.Plugin.Engines, database.EnginesRequest{})
+// Installed returns the machine's servers, newest first, or an image's. It is an error if there are none.
+func (e *Engine) Installed(ctx context.Context, where database.EnginesRequest) (Servers, error) {
+	found, err := Database(ctx, e, database.Plugin.Engines, where)
 	if err != nil {
 		return nil, err
 	}
@@ -103,6 +103,10 @@ func (s Servers) Choose(pinned, source int) (database.Engine, error) {
 	if pinned == 0 && source == 0 {
 		return s[0], nil
 	}
+	if image := s[0]; image.Image != "" && (image.Version < source || pinned > 0 && image.Version != pinned) {
+		return database.Engine{}, fault.NoPostgres.New("this needs Postgres %d, and database.image has %s", max(pinned, source), image.Release).
+			Then("Name an image of Postgres %d, and leave database.version out.", max(pinned, source))
+	}
 	var releases []string
 	for _, server := range slices.Backward(s) {
 		if releases = append(releases, server.Release); server.Version == pinned || pinned == 0 && server.Version >= source {
@@ -111,5 +115,5 @@ func (s Servers) Choose(pinned, source int) (database.Engine, error) {
 	}
 	wanted := max(pinned, source)
 	return database.Engine{}, fault.NoPostgres.New("this needs Postgres %d, and the machine has %s", wanted, text.List(releases)).
-		Then("Ask a person to run `greenroom doctor --fix --postgres %d`.", wanted)
+		Then("Ask a person to run `greenroom doctor --fix --postgres %d`, or set database.image, as in postgres:%[1]d.", wanted)
 }

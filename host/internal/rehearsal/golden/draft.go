@@ -31,14 +31,20 @@ func (s *Shelf) draft(ctx context.Context, m *verdict.Measurements, record *Reco
 		return nil, err
 	}
 	if s.ws.Database.Version == 0 && record.Postgres > 0 && server.Version != record.Postgres {
+		fix := fmt.Sprintf("Run `greenroom doctor --fix --postgres %d`", record.Postgres)
+		if server.Image != "" {
+			fix = fmt.Sprintf("Name an image of Postgres %d in database.image", record.Postgres)
+		}
 		m.Find(policy.GoldenDiffers, "database.version", 1, fmt.Sprintf("The data is from Postgres %d, and runs here on %d", record.Postgres, server.Version),
-			fmt.Sprintf("Run `greenroom doctor --fix --postgres %d`, or set database.version to accept that.", record.Postgres))
+			fix+", or set database.version to accept that.")
 	}
-	record.Postgres = server.Version
+	record.Postgres, record.Image = server.Version, s.ws.Database.Image
 	sdk.Report(ctx, sdk.Progress{Phase: "starting Postgres"})
 	// It takes a second, and one that is half made cannot be discarded. The same goes for sealing.
 	d := &Draft{shelf: s, record: record}
-	d.Access, err = engine.Database(context.WithoutCancel(ctx), s.Engine, database.Plugin.Draft, database.DraftRequest{Golden: s.ref(record.Version), Version: server.Version, Locale: database.Locale(record.Locale)})
+	d.Access, err = engine.Database(context.WithoutCancel(ctx), s.Engine, database.Plugin.Draft, database.DraftRequest{
+		Golden: s.ref(record.Version), Version: server.Version, Image: record.Image, Locale: database.Locale(record.Locale),
+	})
 	if err != nil {
 		d.Discard(ctx)
 		return nil, err
@@ -54,7 +60,9 @@ func note(m *verdict.Measurements, differences []string) {
 }
 
 // Target returns the draft as the masking plugin takes it.
-func (d *Draft) Target() masking.Target { return masking.Target{URL: d.AdminURL, Bin: d.Bin} }
+func (d *Draft) Target() masking.Target {
+	return masking.Target{URL: d.AdminURL, Bin: d.Bin, Image: d.Image}
+}
 
 // Discard removes the draft, unless it was sealed. What it cannot remove, the next listing does.
 func (d *Draft) Discard(ctx context.Context) {
@@ -142,7 +150,7 @@ func (s *Shelf) tidy(ctx context.Context) (*Listing, error) {
 
 // fill makes a draft, has load fill it, and reads it back. Unless it fails, the caller must Discard the draft.
 func (s *Shelf) fill(ctx context.Context, m *verdict.Measurements, record *Record, phase string, load func() error) (*Draft, *masking.Verification, error) {
-	servers, err := s.Engine.Installed(ctx)
+	servers, err := s.servers(ctx)
 	if err == nil {
 		_, err = s.tidy(ctx)
 	}

@@ -39,6 +39,8 @@ type Record struct {
 	Partial  bool   `json:"partial,omitzero"`
 	Postgres int    `json:"postgres"`
 	Locale   Locale `json:"locale"`
+	// Image is the database.image that it runs on. It is not published.
+	Image string `json:"image,omitempty"`
 	// Recipe stands for the settings, or the seed, that it was made with.
 	Recipe string  `json:"recipe"`
 	Tables []Table `json:"tables"`

@@ -58,12 +58,12 @@ func (s *Shelf) trustStorage(ctx context.Context, access *workspace.Access) erro
 
 // survey returns the record that a copy of a source would have, and the size that it would be.
 func (s *Shelf) survey(ctx context.Context, source masking.Source, settings masking.Settings) (*Record, engine.Servers, int64, error) {
-	servers, err := s.Engine.Installed(ctx)
+	servers, err := s.servers(ctx)
 	if err != nil {
 		return nil, nil, 0, err
 	}
 	sdk.Report(ctx, sdk.Progress{Phase: "measuring the source"})
-	survey, err := engine.Masking(ctx, s.Engine, masking.Plugin.Survey, masking.SurveyRequest{Source: source, Bin: servers[0].Bin, Settings: settings})
+	survey, err := engine.Masking(ctx, s.Engine, masking.Plugin.Survey, masking.SurveyRequest{Source: source, Bin: servers[0].Bin, Image: servers[0].Image, Settings: settings})
 	if err != nil {
 		return nil, nil, 0, err
 	}
@@ -84,7 +84,7 @@ func (s *Shelf) Scratch(ctx context.Context, source masking.Source) (*Draft, err
 	return s.draft(ctx, &verdict.Measurements{}, record, servers)
 }
 
-func (s *Shelf) checkRoom(ctx context.Context, m *verdict.Measurements, estimate int64) error {
+func (s *Shelf) checkRoom(ctx context.Context, m *verdict.Measurements, servers engine.Servers, estimate int64) error {
 	listing, err := s.tidy(ctx)
 	if err != nil {
 		return err
@@ -93,8 +93,8 @@ func (s *Shelf) checkRoom(ctx context.Context, m *verdict.Measurements, estimate
 	if limit := int64(s.ws.Database.Golden.MaxDisk); limit > 0 && estimate > limit {
 		return fault.NoRoom.New("the copy would take about %s, and max_disk is %s", text.Bytes(estimate), text.Bytes(limit))
 	}
-	if 2*estimate > listing.FreeBytes {
-		return fault.NoRoom.New("the copy would take about %s and a branch as much again, and the disk has %s free", text.Bytes(estimate), text.Bytes(listing.FreeBytes))
+	if free := listing.RoomOn(servers[0]); 2*estimate > free {
+		return fault.NoRoom.New("the copy would take about %s and a branch as much again, and the disk has %s free", text.Bytes(estimate), text.Bytes(free))
 	}
 	sdk.Report(ctx, sdk.Progress{Phase: "expecting about " + text.Bytes(estimate)})
 	return nil
@@ -103,7 +103,7 @@ func (s *Shelf) checkRoom(ctx context.Context, m *verdict.Measurements, estimate
 func (s *Shelf) copy(ctx context.Context, m *verdict.Measurements, source masking.Source, settings masking.Settings) error {
 	record, servers, estimate, err := s.survey(ctx, source, settings)
 	if err == nil {
-		err = s.checkRoom(ctx, m, estimate)
+		err = s.checkRoom(ctx, m, servers, estimate)
 	}
 	if err != nil {
 		return err

@@ -25,7 +25,7 @@ func (s *Shelf) share(ctx context.Context, m *verdict.Measurements, record *Reco
 	}
 	sdk.Report(ctx, sdk.Progress{Phase: "publishing"})
 	shared := *record
-	shared.Storage = ""
+	shared.Storage, shared.Image = "", ""
 	written, _ := text.Marshal(shared) // it is strings and numbers
 	_, err := engine.Database(ctx, s.Engine, database.Plugin.Publish, database.PublishRequest{Golden: s.ref(record.Version), Storage: s.storage(), Record: json.RawMessage(written)})
 	switch {
@@ -58,11 +58,11 @@ func (s *Shelf) pull(ctx context.Context, m *verdict.Measurements, version strin
 	if err != nil {
 		return err
 	}
-	if here, _ := listing.Find(record.Version); here != nil && (here.Status == Verified || here.Status == Unverified) {
+	if here, _ := listing.Find(record.Version); here != nil && here.Image == s.ws.Database.Image && (here.Status == Verified || here.Status == Unverified) {
 		m.Say("This machine has it already.")
 		return s.reverify(ctx, m, here)
 	}
-	if err := s.remove(ctx, record.Version); err != nil { // a copy that has failed here
+	if err := s.remove(ctx, record.Version); err != nil { // a copy that has failed here, or runs on something else
 		return err
 	}
 	draft, verification, err := s.fill(ctx, m, record, "fetching", func() error {

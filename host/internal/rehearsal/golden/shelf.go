@@ -154,6 +154,8 @@ func (s *Shelf) Stale(r *Record) string {
 		return "the seed has changed since it was made"
 	case r.Recipe != s.recipe(r.From):
 		return "the masking rules or the subset have changed since it was made"
+	case r.Image != s.ws.Database.Image:
+		return "it runs on " + RunsOn(r.Image) + ", and a new one would on " + RunsOn(s.ws.Database.Image)
 	case r.From != FromSeed && time.Since(r.Created) > time.Duration(maxAge):
 		return "it is older than " + maxAge.String()
 	}

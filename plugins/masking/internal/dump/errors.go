@@ -10,7 +10,7 @@ import (
 const (
 	dumpAgain = "Make it again with pg_dump --format=custom --file=FILE."
 	copyAgain = "Copy or download it again, or make it again with pg_dump, and check that this ends without an error."
-	install   = "Install that version or a newer one with greenroom doctor --fix, and set database.version to it."
+	install   = "Install that version or a newer one with greenroom doctor --fix, and set database.version to it, or name an image of it in database.image."
 )
 
 // refuse never quotes the dump, any part of which may be a row.

@@ -147,7 +147,7 @@ func (b *Builder) run(ctx context.Context, conn *pgx.Conn, s Statement) error {
 	case s.is("CREATE EXTENSION"):
 		extension := strings.Fields(strings.TrimPrefix(strings.TrimPrefix(s.head(), "CREATE EXTENSION "), "IF NOT EXISTS "))[0]
 		b.missing, b.gaps = append(b.missing, extension), true
-		b.note("The extension %s is left out: this machine's Postgres does not have it, or cannot load it.", extension)
+		b.note("The extension %s is left out: the Postgres in use does not have it, or cannot load it. database.image can name an image that does.", extension)
 		return nil
 	case b.gaps && slices.Contains(undefined, code) && !s.is("CREATE TABLE", "CREATE UNLOGGED TABLE"):
 		b.note("%s is left out, since it needs something else that is.", s)
@@ -159,9 +159,9 @@ func (b *Builder) run(ctx context.Context, conn *pgx.Conn, s Statement) error {
 func (b *Builder) explain(s Statement, err error) error {
 	err = pg.Fail(s.String(), err)
 	if shown, ok := errors.AsType[*sdk.Error](err); ok && slices.Contains(undefined, pg.Code(err)) {
-		shown.Next = "Install the locale or extension that it needs, for this machine's Postgres."
+		shown.Next = "Install the locale or extension that it needs, for this machine's Postgres, or name an image that has it in database.image."
 		if len(b.missing) > 0 {
-			shown.Next = "Install the extensions that this machine's Postgres lacks: " + strings.Join(b.missing, ", ") + "."
+			shown.Next = "Install the extensions that the Postgres in use lacks, or name an image that has them in database.image: " + strings.Join(b.missing, ", ") + "."
 		}
 	}
 	return err

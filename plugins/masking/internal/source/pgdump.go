@@ -50,7 +50,7 @@ func explain(complaint string) error {
 	switch has := func(text string) bool { return strings.Contains(complaint, text) }; {
 	case has("version mismatch"):
 		return sdk.Invalidf("database.version", doing+"it is older than the source's server").
-			WithNext("Install the source's version of Postgres with greenroom doctor --fix, and remove database.version.")
+			WithNext("Install the source's version of Postgres with greenroom doctor --fix, or name an image of it in database.image, and remove database.version.")
 	case has("permission denied"):
 		return sdk.Refusedf(doing + "the role may not read every table").WithNext("Grant the role pg_read_all_data.")
 	case has("timeout") && has("LOCK TABLE"):

@@ -169,7 +169,7 @@ func (a Adapter) extension(ctx context.Context, st *sqlscript.Statement) ([]stri
 		WHERE e.name = $1`, name).Scan(&allowed)
 	switch {
 	case errors.Is(err, pgx.ErrNoRows):
-		return nil, &Refusal{fmt.Sprintf("this machine's Postgres lacks the extension %.63q", name), "Install the extension's package for this version of Postgres.", true}
+		return nil, &Refusal{fmt.Sprintf("the Postgres in use lacks the extension %.63q", name), "Install its package for this version of Postgres, or name an image that has it in database.image.", true}
 	case !allowed:
 		return []string{"SELECT greenroom_helper.add_extension(" + pg.Literal(name) + ", " + place + ")"}, err
 	case a.AnyVersion:

@@ -80,11 +80,13 @@ func supported(version int) error {
 	return nil
 }
 
+const orImage = " Or set database.image, and refresh or pull a golden, which then runs in a container."
+
 func missing(version int) *sdk.Error {
 	if os.Getenv(binVariable) != "" {
-		return sdk.Invalidf("", "no folder in %s has %s", binVariable, name(version)).WithNext("Add the folder of its initdb to " + binVariable + ", or unset that.")
+		return sdk.Invalidf("", "no folder in %s has %s", binVariable, name(version)).WithNext("Add the folder of its initdb to " + binVariable + ", or unset that." + orImage)
 	}
-	return sdk.Invalidf("", "%s is not installed", name(version)).WithNext("Run `greenroom doctor --fix`.")
+	return sdk.Invalidf("", "%s is not installed", name(version)).WithNext("Run `greenroom doctor --fix`." + orImage)
 }
 
 func name(version int) string {

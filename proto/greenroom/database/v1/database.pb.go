@@ -62,6 +62,8 @@ func (*Done) Descriptor() ([]byte, []int) {
 
 type EnginesRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
+	Image         string                 `protobuf:"bytes,1,opt,name=image,proto3" json:"image,omitempty"`
+	Pull          bool                   `protobuf:"varint,2,opt,name=pull,proto3" json:"pull,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -94,6 +96,20 @@ func (x *EnginesRequest) ProtoReflect() protoreflect.Message {
 // Deprecated: Use EnginesRequest.ProtoReflect.Descriptor instead.
 func (*EnginesRequest) Descriptor() ([]byte, []int) {
 	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *EnginesRequest) GetImage() string {
+	if x != nil {
+		return x.Image
+	}
+	return ""
+}
+
+func (x *EnginesRequest) GetPull() bool {
+	if x != nil {
+		return x.Pull
+	}
+	return false
 }
 
 type Engines struct {
@@ -153,6 +169,8 @@ type Engine struct {
 	Version       int32                  `protobuf:"varint,1,opt,name=version,proto3" json:"version,omitempty"`
 	Release       string                 `protobuf:"bytes,2,opt,name=release,proto3" json:"release,omitempty"`
 	Bin           string                 `protobuf:"bytes,3,opt,name=bin,proto3" json:"bin,omitempty"`
+	Image         string                 `protobuf:"bytes,4,opt,name=image,proto3" json:"image,omitempty"`
+	FreeBytes     int64                  `protobuf:"varint,5,opt,name=free_bytes,json=freeBytes,proto3" json:"free_bytes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -206,6 +224,20 @@ func (x *Engine) GetBin() string {
 		return x.Bin
 	}
 	return ""
+}
+
+func (x *Engine) GetImage() string {
+	if x != nil {
+		return x.Image
+	}
+	return ""
+}
+
+func (x *Engine) GetFreeBytes() int64 {
+	if x != nil {
+		return x.FreeBytes
+	}
+	return 0
 }
 
 type InstallRequest struct {
@@ -385,6 +417,7 @@ type DraftRequest struct {
 	Golden        *Ref                   `protobuf:"bytes,1,opt,name=golden,proto3" json:"golden,omitempty"`
 	Version       int32                  `protobuf:"varint,2,opt,name=version,proto3" json:"version,omitempty"`
 	Locale        *Locale                `protobuf:"bytes,3,opt,name=locale,proto3" json:"locale,omitempty"`
+	Image         string                 `protobuf:"bytes,4,opt,name=image,proto3" json:"image,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -440,12 +473,20 @@ func (x *DraftRequest) GetLocale() *Locale {
 	return nil
 }
 
+func (x *DraftRequest) GetImage() string {
+	if x != nil {
+		return x.Image
+	}
+	return ""
+}
+
 type Access struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Url           string                 `protobuf:"bytes,1,opt,name=url,proto3" json:"url,omitempty"`
 	AdminUrl      string                 `protobuf:"bytes,2,opt,name=admin_url,json=adminUrl,proto3" json:"admin_url,omitempty"`
 	Bin           string                 `protobuf:"bytes,3,opt,name=bin,proto3" json:"bin,omitempty"`
 	Notes         []string               `protobuf:"bytes,4,rep,name=notes,proto3" json:"notes,omitempty"`
+	Image         string                 `protobuf:"bytes,5,opt,name=image,proto3" json:"image,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -506,6 +547,13 @@ func (x *Access) GetNotes() []string {
 		return x.Notes
 	}
 	return nil
+}
+
+func (x *Access) GetImage() string {
+	if x != nil {
+		return x.Image
+	}
+	return ""
 }
 
 type SeedRequest struct {
@@ -3493,15 +3541,20 @@ var File_greenroom_database_v1_database_proto protoreflect.FileDescriptor
 const file_greenroom_database_v1_database_proto_rawDesc = "" +
 	"\n" +
 	"$greenroom/database/v1/database.proto\x12\x15greenroom.database.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a greenroom/plugin/v1/plugin.proto\"\x06\n" +
-	"\x04Done\"\x10\n" +
-	"\x0eEnginesRequest\"\\\n" +
+	"\x04Done\":\n" +
+	"\x0eEnginesRequest\x12\x14\n" +
+	"\x05image\x18\x01 \x01(\tR\x05image\x12\x12\n" +
+	"\x04pull\x18\x02 \x01(\bR\x04pull\"\\\n" +
 	"\aEngines\x127\n" +
 	"\aengines\x18\x01 \x03(\v2\x1d.greenroom.database.v1.EngineR\aengines\x12\x18\n" +
-	"\ainstall\x18\x02 \x01(\tR\ainstall\"N\n" +
+	"\ainstall\x18\x02 \x01(\tR\ainstall\"\x83\x01\n" +
 	"\x06Engine\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\x05R\aversion\x12\x18\n" +
 	"\arelease\x18\x02 \x01(\tR\arelease\x12\x10\n" +
-	"\x03bin\x18\x03 \x01(\tR\x03bin\"*\n" +
+	"\x03bin\x18\x03 \x01(\tR\x03bin\x12\x14\n" +
+	"\x05image\x18\x04 \x01(\tR\x05image\x12\x1d\n" +
+	"\n" +
+	"free_bytes\x18\x05 \x01(\x03R\tfreeBytes\"*\n" +
 	"\x0eInstallRequest\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\x05R\aversion\")\n" +
 	"\x03Ref\x12\x12\n" +
@@ -3512,16 +3565,18 @@ const file_greenroom_database_v1_database_proto_rawDesc = "" +
 	"\acollate\x18\x02 \x01(\tR\acollate\x12\x14\n" +
 	"\x05ctype\x18\x03 \x01(\tR\x05ctype\x12\x1a\n" +
 	"\bprovider\x18\x04 \x01(\tR\bprovider\x12\x12\n" +
-	"\x04name\x18\x05 \x01(\tR\x04name\"\x93\x01\n" +
+	"\x04name\x18\x05 \x01(\tR\x04name\"\xa9\x01\n" +
 	"\fDraftRequest\x122\n" +
 	"\x06golden\x18\x01 \x01(\v2\x1a.greenroom.database.v1.RefR\x06golden\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\x05R\aversion\x125\n" +
-	"\x06locale\x18\x03 \x01(\v2\x1d.greenroom.database.v1.LocaleR\x06locale\"_\n" +
+	"\x06locale\x18\x03 \x01(\v2\x1d.greenroom.database.v1.LocaleR\x06locale\x12\x14\n" +
+	"\x05image\x18\x04 \x01(\tR\x05image\"u\n" +
 	"\x06Access\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x12\x1b\n" +
 	"\tadmin_url\x18\x02 \x01(\tR\badminUrl\x12\x10\n" +
 	"\x03bin\x18\x03 \x01(\tR\x03bin\x12\x14\n" +
-	"\x05notes\x18\x04 \x03(\tR\x05notes\"\x90\x01\n" +
+	"\x05notes\x18\x04 \x03(\tR\x05notes\x12\x14\n" +
+	"\x05image\x18\x05 \x01(\tR\x05image\"\x90\x01\n" +
 	"\vSeedRequest\x122\n" +
 	"\x06golden\x18\x01 \x01(\v2\x1a.greenroom.database.v1.RefR\x06golden\x12\x12\n" +
 	"\x04file\x18\x02 \x01(\tR\x04file\x129\n" +

@@ -78,6 +78,7 @@ type Target struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Url           string                 `protobuf:"bytes,1,opt,name=url,proto3" json:"url,omitempty"`
 	Bin           string                 `protobuf:"bytes,2,opt,name=bin,proto3" json:"bin,omitempty"`
+	Image         string                 `protobuf:"bytes,3,opt,name=image,proto3" json:"image,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -122,6 +123,13 @@ func (x *Target) GetUrl() string {
 func (x *Target) GetBin() string {
 	if x != nil {
 		return x.Bin
+	}
+	return ""
+}
+
+func (x *Target) GetImage() string {
+	if x != nil {
+		return x.Image
 	}
 	return ""
 }
@@ -363,6 +371,7 @@ type SurveyRequest struct {
 	Source        *Source                `protobuf:"bytes,1,opt,name=source,proto3" json:"source,omitempty"`
 	Bin           string                 `protobuf:"bytes,2,opt,name=bin,proto3" json:"bin,omitempty"`
 	Settings      *Settings              `protobuf:"bytes,3,opt,name=settings,proto3" json:"settings,omitempty"`
+	Image         string                 `protobuf:"bytes,4,opt,name=image,proto3" json:"image,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -416,6 +425,13 @@ func (x *SurveyRequest) GetSettings() *Settings {
 		return x.Settings
 	}
 	return nil
+}
+
+func (x *SurveyRequest) GetImage() string {
+	if x != nil {
+		return x.Image
+	}
+	return ""
 }
 
 type Survey struct {
@@ -1889,10 +1905,11 @@ const file_greenroom_masking_v1_masking_proto_rawDesc = "" +
 	"\"greenroom/masking/v1/masking.proto\x12\x14greenroom.masking.v1\x1a greenroom/plugin/v1/plugin.proto\".\n" +
 	"\x06Source\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x12\x12\n" +
-	"\x04dump\x18\x02 \x01(\tR\x04dump\",\n" +
+	"\x04dump\x18\x02 \x01(\tR\x04dump\"B\n" +
 	"\x06Target\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x12\x10\n" +
-	"\x03bin\x18\x02 \x01(\tR\x03bin\"\xe1\x01\n" +
+	"\x03bin\x18\x02 \x01(\tR\x03bin\x12\x14\n" +
+	"\x05image\x18\x03 \x01(\tR\x05image\"\xe1\x01\n" +
 	"\bSettings\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\fR\x03key\x120\n" +
 	"\x05rules\x18\x02 \x03(\v2\x1a.greenroom.masking.v1.RuleR\x05rules\x125\n" +
@@ -1907,11 +1924,12 @@ const file_greenroom_masking_v1_masking_proto_rawDesc = "" +
 	"\tdetectors\x18\x02 \x03(\tR\tdetectors\"7\n" +
 	"\tCondition\x12\x14\n" +
 	"\x05table\x18\x01 \x01(\tR\x05table\x12\x14\n" +
-	"\x05where\x18\x02 \x01(\tR\x05where\"\x93\x01\n" +
+	"\x05where\x18\x02 \x01(\tR\x05where\"\xa9\x01\n" +
 	"\rSurveyRequest\x124\n" +
 	"\x06source\x18\x01 \x01(\v2\x1c.greenroom.masking.v1.SourceR\x06source\x12\x10\n" +
 	"\x03bin\x18\x02 \x01(\tR\x03bin\x12:\n" +
-	"\bsettings\x18\x03 \x01(\v2\x1e.greenroom.masking.v1.SettingsR\bsettings\"\xa3\x01\n" +
+	"\bsettings\x18\x03 \x01(\v2\x1e.greenroom.masking.v1.SettingsR\bsettings\x12\x14\n" +
+	"\x05image\x18\x04 \x01(\tR\x05image\"\xa3\x01\n" +
 	"\x06Survey\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\x05R\aversion\x124\n" +
 	"\x06locale\x18\x02 \x01(\v2\x1c.greenroom.masking.v1.LocaleR\x06locale\x123\n" +
