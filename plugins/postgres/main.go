@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/greenroom-dev/greenroom/containers"
 	"github.com/greenroom-dev/greenroom/plugins/postgres/internal/engine"
 	"github.com/greenroom-dev/greenroom/plugins/postgres/internal/golden"
 	"github.com/greenroom-dev/greenroom/plugins/postgres/internal/storage"
@@ -18,7 +19,7 @@ func main() {
 		os.Exit(golden.Supervise(os.Args[2]))
 	}
 	sdk.Serve(
-		sdk.Info{Name: "postgres", Version: "0.1.0", Env: slices.Compact(slices.Sorted(slices.Values(slices.Concat(engine.Env, storage.Env))))},
+		sdk.Info{Name: "postgres", Version: "0.1.0", Env: slices.Compact(slices.Sorted(slices.Values(slices.Concat(engine.Env, storage.Env, containers.Env))))},
 		database.Service(plugin{golden.NewKeeper(), &sync.Map{}}, "postgres"),
 	)
 }

@@ -20,7 +20,11 @@ type plugin struct {
 	watches *sync.Map
 }
 
-func (plugin) Engines(ctx context.Context, _ *database.EnginesRequest) (*database.Engines, error) {
+func (plugin) Engines(ctx context.Context, req *database.EnginesRequest) (*database.Engines, error) {
+	if req.Image != "" {
+		found, err := engine.InImage(ctx, req.Image, req.Pull)
+		return explained(&database.Engines{Engines: []database.Engine{found}}, err)
+	}
 	return &database.Engines{Engines: engine.All(ctx), Install: engine.Advice(0)}, nil
 }
 
@@ -28,7 +32,7 @@ func (p plugin) Install(ctx context.Context, req *database.InstallRequest) (*dat
 	if err := engine.Install(ctx, req.Version); err != nil {
 		return nil, err
 	}
-	return p.Engines(ctx, nil)
+	return p.Engines(ctx, &database.EnginesRequest{})
 }
 
 func (p plugin) Draft(ctx context.Context, req *database.DraftRequest) (*database.Access, error) {

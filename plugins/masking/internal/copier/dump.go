@@ -11,6 +11,7 @@ import (
 	"github.com/greenroom-dev/greenroom/plugins/masking/internal/model"
 	"github.com/greenroom-dev/greenroom/plugins/masking/internal/pg"
 	"github.com/greenroom-dev/greenroom/plugins/masking/internal/plan"
+	"github.com/greenroom-dev/greenroom/plugins/masking/internal/programs"
 	"github.com/greenroom-dev/greenroom/plugins/masking/internal/schema"
 	"github.com/greenroom-dev/greenroom/plugins/masking/internal/source"
 	"github.com/greenroom-dev/greenroom/plugins/masking/internal/subset"
@@ -28,7 +29,7 @@ type dumped struct {
 }
 
 func openDump(ctx context.Context, j *job, path string) (origin, error) {
-	file, err := dump.Open(ctx, path, j.target.Bin)
+	file, err := dump.Open(ctx, path, programs.In(j.target.Bin, j.target.Image))
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/greenroom-dev/greenroom/plugins/masking/internal/model"
 	"github.com/greenroom-dev/greenroom/plugins/masking/internal/pg"
 	"github.com/greenroom-dev/greenroom/plugins/masking/internal/plan"
+	"github.com/greenroom-dev/greenroom/plugins/masking/internal/programs"
 	"github.com/greenroom-dev/greenroom/plugins/masking/internal/schema"
 	"github.com/greenroom-dev/greenroom/plugins/masking/internal/source"
 	"github.com/greenroom-dev/greenroom/plugins/masking/internal/subset"
@@ -68,11 +69,11 @@ func (l *live) fill(ctx context.Context, j *job) ([]schema.Statement, error) {
 	var rest string
 	group, both := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
-		rest, err = l.Schema(both, j.target.Bin, source.After)
+		rest, err = l.Schema(both, programs.In(j.target.Bin, j.target.Image), source.After)
 		return err
 	})
 	group.Go(func() error {
-		script, err := l.Schema(both, j.target.Bin, source.Before)
+		script, err := l.Schema(both, programs.In(j.target.Bin, j.target.Image), source.Before)
 		if err != nil {
 			return err
 		}

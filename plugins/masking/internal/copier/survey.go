@@ -5,6 +5,7 @@ import (
 
 	"github.com/greenroom-dev/greenroom/plugins/masking/internal/dump"
 	"github.com/greenroom-dev/greenroom/plugins/masking/internal/model"
+	"github.com/greenroom-dev/greenroom/plugins/masking/internal/programs"
 	"github.com/greenroom-dev/greenroom/plugins/masking/internal/source"
 	"github.com/greenroom-dev/greenroom/plugins/masking/internal/subset"
 	"github.com/greenroom-dev/greenroom/proto/sdk/masking"
@@ -16,7 +17,7 @@ func Survey(ctx context.Context, req *masking.SurveyRequest) (*masking.Survey, e
 		return nil, err
 	}
 	if req.Source.Dump != "" {
-		file, err := dump.Open(ctx, req.Source.Dump, req.Bin)
+		file, err := dump.Open(ctx, req.Source.Dump, programs.In(req.Bin, req.Image))
 		if err != nil {
 			return nil, err
 		}

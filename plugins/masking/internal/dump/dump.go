@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/greenroom-dev/greenroom/plugins/masking/internal/programs"
 	"github.com/greenroom-dev/greenroom/proto/sdk/masking"
 )
 
@@ -23,7 +24,8 @@ type Dump struct {
 	// LargeObjects has their OIDs. Their content is never read out.
 	LargeObjects []uint32
 
-	path, bin string
+	path string
+	with programs.Set
 }
 
 // A Table is one COPY block.
@@ -46,21 +48,21 @@ type Sequence struct {
 // Rows writes a table's rows as COPY text in UTF-8, each in one Write. It may be called once.
 type Rows func(io.Writer) error
 
-// Open reads a dump to its end, so that one that is cut off is refused before any row moves. bin is the folder of pg_restore.
-func Open(ctx context.Context, path, bin string) (*Dump, error) {
-	d := &Dump{path: path, bin: bin}
+// Open reads a dump to its end, so that one that is cut off is refused before any row moves.
+func Open(ctx context.Context, path string, with programs.Set) (*Dump, error) {
+	d := &Dump{path: path, with: with}
 	if err := d.read(ctx, d, nil); err != nil {
 		return nil, err
 	}
-	programs, err := programsVersion(ctx, bin)
+	newest, err := programsVersion(ctx, with)
 	if err != nil {
 		return nil, err
 	}
-	if d.Version > programs {
-		return nil, refuse(path, 0, install, "it is from Postgres %d, which is newer than the programs in use, of Postgres %d", d.Version, programs)
+	if d.Version > newest {
+		return nil, refuse(path, 0, install, "it is from Postgres %d, which is newer than the programs in use, of Postgres %d", d.Version, newest)
 	}
 	if d.Version == 0 {
-		d.Version = programs
+		d.Version = newest
 	}
 	return d, nil
 }
@@ -97,7 +99,7 @@ func (t *Table) sameAs(other *Table) bool {
 }
 
 func (d *Dump) read(ctx context.Context, into *Dump, fn func(*Table, Rows) error) error {
-	script, err := openScript(ctx, d.path, d.bin)
+	script, err := openScript(ctx, d.path, d.with)
 	if err != nil {
 		return err
 	}

@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/greenroom-dev/greenroom/plugins/masking/internal/programs"
 	"github.com/greenroom-dev/greenroom/proto/sdk"
 	"github.com/greenroom-dev/greenroom/proto/sdk/plugintest/pgtest"
 )
@@ -100,7 +101,7 @@ func TestEveryFormatGivesTheSame(t *testing.T) {
 		"users: id|name":            "1\tZoë hunter2\n2\t" + strings.Repeat("hunter2", 50000) + "\n",
 	}
 	for name, path := range paths {
-		d, err := Open(t.Context(), path, db.Server.Bin)
+		d, err := Open(t.Context(), path, programs.In(db.Server.Bin, ""))
 		if err != nil {
 			t.Errorf("%s: %v", name, err)
 			continue
@@ -134,7 +135,7 @@ func TestEveryFormatGivesTheSame(t *testing.T) {
 
 func TestLocale(t *testing.T) {
 	db := pgtest.Shared(t).NewDatabase(t, "ENCODING 'LATIN1'", "LOCALE 'C'")
-	d, err := Open(t.Context(), pgDump(t, db, "-Fc", "--encoding=UTF8"), db.Server.Bin)
+	d, err := Open(t.Context(), pgDump(t, db, "-Fc", "--encoding=UTF8"), programs.In(db.Server.Bin, ""))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -172,7 +173,7 @@ func TestBadDumps(t *testing.T) {
 		{t.TempDir(), "not a dump"},
 		{plain + ".absent", "no such file"},
 	} {
-		_, err := Open(t.Context(), c[0], db.Server.Bin)
+		_, err := Open(t.Context(), c[0], programs.In(db.Server.Bin, ""))
 		if shown, ok := errors.AsType[*sdk.Error](err); !ok || shown.Next == "" || !strings.Contains(shown.Message, c[1]) || strings.Contains(shown.Message, "hunter2") {
 			t.Errorf("case %d: %v, want %q", i, err, c[1])
 		}
@@ -183,7 +184,7 @@ func TestEachStopsForAnErrorOrAChange(t *testing.T) {
 	db := pgtest.Shared(t).NewDatabase(t)
 	db.Exec(schema)
 	path := pgDump(t, db, "-Fc")
-	d, err := Open(t.Context(), path, db.Server.Bin)
+	d, err := Open(t.Context(), path, programs.In(db.Server.Bin, ""))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/greenroom-dev/greenroom/plugins/masking/internal/programs"
 	"github.com/greenroom-dev/greenroom/proto/sdk"
 )
 
@@ -57,16 +58,16 @@ func (s *script) close() {
 }
 
 // openScript tells a dump's format from its content.
-func openScript(ctx context.Context, path, bin string) (*script, error) {
+func openScript(ctx context.Context, path string, with programs.Set) (*script, error) {
 	s := &script{ctx: ctx, path: path}
-	if err := s.open(bin); err != nil {
+	if err := s.open(with); err != nil {
 		s.close()
 		return nil, err
 	}
 	return s, nil
 }
 
-func (s *script) open(bin string) error {
+func (s *script) open(with programs.Set) error {
 	info, err := os.Stat(s.path)
 	switch {
 	case err != nil:
@@ -75,7 +76,7 @@ func (s *script) open(bin string) error {
 		if _, err := os.Stat(filepath.Join(s.path, "toc.dat")); err != nil {
 			return errNoDump(s.path)
 		}
-		return s.restore(bin, nil, "--", s.path)
+		return s.restore(with, nil)
 	case !info.Mode().IsRegular():
 		return refuse(s.path, 0, "Save it to a file, or give database.source a URL.", "it is not a file, and a dump is read more than once")
 	}
@@ -102,9 +103,9 @@ func (s *script) open(bin string) error {
 		s.reader = transform.NewReader(content, unicode.BOMOverride(transform.Nop))
 		return nil
 	case zipped:
-		return s.restore(bin, content, format)
+		return s.restore(with, content, format)
 	default:
-		return s.restore(bin, nil, format, "--", s.path)
+		return s.restore(with, nil, format)
 	}
 }
 

@@ -1,76 +1,66 @@
 package dump
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
-	"os/exec"
-	"path/filepath"
+	"os"
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
+	"github.com/greenroom-dev/greenroom/plugins/masking/internal/programs"
 	"github.com/greenroom-dev/greenroom/proto/sdk"
 )
 
-func pgRestore(ctx context.Context, bin string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, filepath.Join(bin, "pg_restore"), args...)
-	cmd.Env = []string{"LC_ALL=C"}
-	return cmd
-}
-
-func errNoProgram(bin string) error {
-	return sdk.Unavailablef("pg_restore cannot be run from %s", bin).WithNext("Run greenroom doctor --fix.")
-}
-
 var majorVersion = regexp.MustCompile(`\(PostgreSQL\) (\d+)`)
 
-func programsVersion(ctx context.Context, bin string) (int, error) {
-	out, err := pgRestore(ctx, bin, "--version").Output()
-	if found := majorVersion.FindSubmatch(out); err == nil && found != nil {
-		return strconv.Atoi(string(found[1]))
+func programsVersion(ctx context.Context, with programs.Set) (int, error) {
+	var out strings.Builder
+	if err := with.Restore(ctx, programs.Archive{}, programs.Call{Args: []string{"--version"}, Stdout: &out}); err != nil && !errors.Is(err, programs.ErrFailed) {
+		return 0, err
 	}
-	if ctx.Err() != nil {
-		return 0, ctx.Err()
+	if found := majorVersion.FindStringSubmatch(out.String()); found != nil {
+		return strconv.Atoi(found[1])
 	}
-	return 0, errNoProgram(bin)
+	return 0, sdk.Unavailablef("pg_restore does not give its version").WithNext("Run greenroom doctor.")
 }
 
-// restore has pg_restore write an archive as SQL to a pipe. It connects to no server.
-func (s *script) restore(bin string, archive io.Reader, args ...string) error {
-	ctx, cancel := context.WithCancel(s.ctx)
-	s.closers = append(s.closers, cancel)
-	cmd := pgRestore(ctx, bin, append([]string{"--file=-", "--create", "--no-owner", "--no-privileges", "--no-tablespaces"}, args...)...)
-	var complaint lastWords
-	cmd.Stdin, cmd.Stderr = archive, &complaint
-	out, err := cmd.StdoutPipe()
-	if err != nil || cmd.Start() != nil {
-		return errNoProgram(bin)
+// restore has pg_restore write an archive as SQL to a pipe, which ends with its failure if it fails.
+func (s *script) restore(with programs.Set, content io.Reader, args ...string) error {
+	out, in, err := os.Pipe()
+	if err != nil {
+		return err
 	}
-	wait := sync.OnceValue(func() error {
-		if cmd.Wait() != nil {
-			return explain(s.path, string(complaint))
+	ctx, cancel := context.WithCancel(s.ctx)
+	result := &output{out: out, ended: make(chan struct{})}
+	go func() {
+		defer close(result.ended)
+		defer in.Close()
+		var complaint lastWords
+		result.err = with.Restore(ctx, programs.Archive{Path: s.path, Content: content}, programs.Call{
+			Args: append([]string{"--file=-", "--create", "--no-owner", "--no-privileges", "--no-tablespaces"}, args...), Stdout: in, Stderr: &complaint,
+		})
+		if errors.Is(result.err, programs.ErrFailed) {
+			result.err = explain(s.path, string(complaint))
 		}
-		return io.EOF
-	})
-	s.reader, s.closers = &output{out: out, wait: wait}, append(s.closers, func() { _ = wait() })
+	}()
+	s.reader, s.closers = result, append(s.closers, cancel, func() { _ = out.Close(); <-result.ended })
 	return nil
 }
 
-// output ends with the program's failure, if it fails.
 type output struct {
 	out   io.Reader
-	wait  func() error
-	ended bool
+	ended chan struct{}
+	err   error
 }
 
-func (o *output) Read(p []byte) (n int, err error) {
-	if !o.ended {
-		n, err = o.out.Read(p)
-	}
-	if o.ended = o.ended || errors.Is(err, io.EOF); o.ended {
-		err = o.wait()
+func (o *output) Read(p []byte) (int, error) {
+	n, err := o.out.Read(p)
+	if errors.Is(err, io.EOF) {
+		<-o.ended
+		err = cmp.Or(o.err, err)
 	}
 	return n, err
 }

@@ -4,12 +4,10 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 
 	"github.com/greenroom-dev/greenroom/plugins/masking/internal/pg"
+	"github.com/greenroom-dev/greenroom/plugins/masking/internal/programs"
 	"github.com/greenroom-dev/greenroom/proto/sdk"
 )
 
@@ -19,29 +17,18 @@ const (
 	After  = "post-data"
 )
 
-// Schema runs the pg_dump in bin on the snapshot.
-func (l *Live) Schema(ctx context.Context, bin, section string) (string, error) {
-	address, password, err := pg.ForProgram(l.url)
-	if err != nil {
-		return "", err
-	}
-	cmd := exec.CommandContext(ctx, filepath.Join(bin, "pg_dump"),
-		"--schema-only", "--section="+section, "--snapshot="+l.snapshot, "--lock-wait-timeout="+lockWait, "--no-password",
-		"--encoding="+l.Conn.PgConn().ParameterStatus("client_encoding"),
-		"--no-owner", "--no-privileges", "--no-tablespaces", "--no-security-labels", "--no-toast-compression", "--dbname="+address)
-	cmd.Env = append(os.Environ(), "PGPASSWORD="+password, "LC_ALL=C", "PGCONNECT_TIMEOUT=15", "PGAPPNAME=greenroom")
+// Schema runs pg_dump on the snapshot.
+func (l *Live) Schema(ctx context.Context, with programs.Set, section string) (string, error) {
 	var script, complaint bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &script, &complaint
-	var exit *exec.ExitError
-	switch err := cmd.Run(); {
-	case ctx.Err() != nil:
-		return "", ctx.Err()
-	case errors.As(err, &exit):
+	err := with.Dump(ctx, l.url, programs.Call{Stdout: &script, Stderr: &complaint, Args: []string{
+		"--schema-only", "--section=" + section, "--snapshot=" + l.snapshot, "--lock-wait-timeout=" + lockWait, "--no-password",
+		"--encoding=" + l.Conn.PgConn().ParameterStatus("client_encoding"),
+		"--no-owner", "--no-privileges", "--no-tablespaces", "--no-security-labels", "--no-toast-compression",
+	}})
+	if errors.Is(err, programs.ErrFailed) {
 		return "", explain(complaint.String())
-	case err != nil:
-		return "", sdk.Unavailablef("pg_dump cannot be run from %s", bin).WithNext("Run greenroom doctor --fix.")
 	}
-	return script.String(), nil
+	return script.String(), err
 }
 
 // explain tells which failure pg_dump reports, without repeating any of its words: they can hold the URL, or a value.

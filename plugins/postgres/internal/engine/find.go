@@ -1,4 +1,4 @@
-// Package engine finds and installs the Postgres programs.
+// Package engine finds and installs the Postgres programs, on this machine or in an image.
 package engine
 
 import (

@@ -53,7 +53,7 @@ func (k *Keeper) Branch(ctx context.Context, req *database.BranchRequest) (*data
 	if err := writeJSON(v.recordPath(b.Name), b); err != nil {
 		return nil, err
 	}
-	return &database.Access{URL: v.login(b.Copy.owner(), b.Copy.branch()).URL(), AdminURL: v.login(adminRole, b.Copy.branch()).URL(), Bin: v.Bin}, nil
+	return v.access(b.Copy.owner(), b.Copy.branch()), nil
 }
 
 // OnBranch keeps the server of a branch running while use does. The journal is a file, absent at first, that goes with the branch.

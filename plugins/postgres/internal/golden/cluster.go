@@ -25,6 +25,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/greenroom-dev/greenroom/containers/disk"
 	"github.com/greenroom-dev/greenroom/plugins/postgres/internal/pg"
 	"github.com/greenroom-dev/greenroom/plugins/postgres/internal/server"
 	"github.com/greenroom-dev/greenroom/proto/sdk"
@@ -63,8 +64,10 @@ func NewKeeper() *Keeper {
 type cluster struct {
 	dir string
 
-	Version int    `json:"version"`
-	Bin     string `json:"bin"`
+	Version int `json:"version"`
+	// It runs on the programs in Bin, or in an Image.
+	Bin   string `json:"bin,omitempty"`
+	Image image  `json:"image,omitzero"`
 	// Secret is what each password is derived from.
 	Secret string `json:"secret"`
 	// Unlogged are the tables that were so in the draft.
@@ -96,17 +99,21 @@ func (c *cluster) derive(purpose string) string {
 	return hex.EncodeToString(mac.Sum(nil)[:16])
 }
 
-func (c *cluster) server() server.Cluster {
+func (c *cluster) socket() string {
 	// The name differs for a copy of the folder, and is the same by whichever link the folder is reached.
 	dir, err := filepath.EvalSymlinks(c.dir)
 	if err != nil {
 		dir = c.dir
 	}
-	return server.Cluster{Bin: c.Bin, Data: c.path("data"), Socket: server.SocketFolder(c.derive("socket " + dir)[:16])}
+	return server.SocketFolder(c.derive("socket " + dir)[:16])
 }
 
 func (c *cluster) login(role, db string) pg.Login {
-	return pg.Login{Socket: c.server().Socket, Database: db, Role: role, Password: c.derive(role)}
+	return pg.Login{Socket: c.socket(), Database: db, Role: role, Password: c.derive(role)}
+}
+
+func (c *cluster) access(role, db string) *database.Access {
+	return &database.Access{URL: c.login(role, db).URL(), AdminURL: c.login(adminRole, db).URL(), Bin: c.Bin, Image: c.Image.ID}
 }
 
 func (c *cluster) createRole(role, powers string) string {
@@ -138,7 +145,7 @@ func writeJSON[T any](path string, value *T) error {
 		return err
 	}
 	defer os.Remove(file.Name())
-	if err := errors.Join(json.NewEncoder(file).Encode(value), flush(file), file.Close()); err != nil {
+	if err := errors.Join(json.NewEncoder(file).Encode(value), disk.Flush(file), file.Close()); err != nil {
 		return err
 	}
 	return os.Rename(file.Name(), path)

@@ -5,8 +5,8 @@ import (
 	"crypto/rand"
 	"errors"
 	"os"
+	"path/filepath"
 
-	"github.com/greenroom-dev/greenroom/plugins/postgres/internal/engine"
 	"github.com/greenroom-dev/greenroom/plugins/postgres/internal/lock"
 	"github.com/greenroom-dev/greenroom/plugins/postgres/internal/pg"
 	"github.com/greenroom-dev/greenroom/plugins/postgres/internal/server"
@@ -24,15 +24,17 @@ type draft struct {
 
 // Draft makes an empty golden.
 func (k *Keeper) Draft(ctx context.Context, req *database.DraftRequest) (*database.Access, error) {
-	found, err := engine.Find(ctx, req.Version, "")
+	sealed, dir, err := folders(req.Golden)
 	if err != nil {
 		return nil, err
 	}
-	d, err := reserve(ctx, req.Golden)
-	if err != nil {
+	d := &draft{cluster: cluster{dir: dir, Secret: rand.Text()}}
+	if err := d.choose(ctx, req); err != nil {
 		return nil, err
 	}
-	d.Version, d.Bin, d.Secret = found.Version, found.Bin, rand.Text()
+	if d.held, err = reserve(ctx, dir, sealed); err != nil {
+		return nil, err
+	}
 	notes, err := d.build(ctx, req.Locale)
 	if err != nil {
 		_ = d.discard(ctx)
@@ -41,21 +43,21 @@ func (k *Keeper) Draft(ctx context.Context, req *database.DraftRequest) (*databa
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.drafts[d.dir] = d
-	return &database.Access{
-		URL: d.login(ownerRole, goldenDatabase).URL(), AdminURL: d.login(adminRole, goldenDatabase).URL(), Bin: d.Bin, Notes: notes,
-	}, nil
+	access := d.access(ownerRole, goldenDatabase)
+	access.Notes = notes
+	return access, nil
+}
+
+func lockHome(ctx context.Context, home string) (*os.File, error) {
+	if err := os.MkdirAll(home, 0o700); err != nil {
+		return nil, err
+	}
+	return lock.Wait(ctx, home, lock.Exclusive)
 }
 
 // reserve makes and locks a draft's folder.
-func reserve(ctx context.Context, ref database.Ref) (*draft, error) {
-	sealed, dir, err := folders(ref)
-	if err != nil {
-		return nil, err
-	}
-	if err := os.MkdirAll(ref.Home, 0o700); err != nil {
-		return nil, err
-	}
-	home, err := lock.Wait(ctx, ref.Home, lock.Exclusive)
+func reserve(ctx context.Context, dir, sealed string) (*os.File, error) {
+	home, err := lockHome(ctx, filepath.Dir(dir))
 	if err != nil {
 		return nil, err
 	}
@@ -64,13 +66,12 @@ func reserve(ctx context.Context, ref database.Ref) (*draft, error) {
 		return nil, err
 	}
 	if _, err := os.Lstat(sealed); err == nil {
-		return nil, sdk.Invalidf("golden", "golden %s exists already", ref.ID).WithNext("Use it, or remove it first.")
+		return nil, sdk.Invalidf("golden", "golden %s exists already", filepath.Base(sealed)).WithNext("Use it, or remove it first.")
 	}
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return nil, err
 	}
-	held, err := lock.Try(dir, lock.Exclusive)
-	return &draft{cluster: cluster{dir: dir}, held: held}, err
+	return lock.Try(dir, lock.Exclusive)
 }
 
 func (d *draft) build(ctx context.Context, locale database.Locale) (notes []string, err error) {

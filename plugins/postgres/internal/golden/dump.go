@@ -1,12 +1,12 @@
 package golden
 
 import (
+	"cmp"
 	"compress/gzip"
 	"context"
+	"errors"
 	"fmt"
 	"io"
-	"os/exec"
-	"path/filepath"
 	"strings"
 
 	"github.com/greenroom-dev/greenroom/plugins/postgres/internal/pg"
@@ -39,7 +39,7 @@ func (k *Keeper) Dump(ctx context.Context, ref database.Ref, to io.Writer) error
 		return err
 	}
 	zipped, _ := gzip.NewWriterLevel(to, gzip.BestSpeed)
-	if err := dump(ctx, v.Bin, v.login(adminRole, b.Copy.branch()), zipped); err != nil {
+	if err := v.dump(ctx, v.login(adminRole, b.Copy.branch()), zipped); err != nil {
 		return err
 	}
 	// pg_dump gives a database's settings only along with a CREATE DATABASE. FROM CURRENT keeps a list as it is.
@@ -51,23 +51,28 @@ func (k *Keeper) Dump(ctx context.Context, ref database.Ref, to io.Writer) error
 	return zipped.Close()
 }
 
-func dump(ctx context.Context, bin string, login pg.Login, to io.Writer) error {
-	cmd := exec.CommandContext(ctx, filepath.Join(bin, "pg_dump"), "--encoding=UTF8", "--no-password", "--no-owner", "--no-privileges",
-		"--no-tablespaces", "--no-publications", "--no-subscriptions", "--no-security-labels", "--no-toast-compression")
-	cmd.Env = []string{
-		"PGHOST=" + login.Socket, "PGDATABASE=" + login.Database, "PGUSER=" + login.Role, "PGPASSWORD=" + login.Password, "PGOPTIONS=-c role=none",
+func (c *cluster) dump(ctx context.Context, login pg.Login, to io.Writer) error {
+	out := &watched{Writer: to}
+	err := c.server().Dump(ctx,
+		[]string{"PGDATABASE=" + login.Database, "PGUSER=" + login.Role, "PGPASSWORD=" + login.Password, "PGOPTIONS=-c role=none"},
+		[]string{
+			"--encoding=UTF8", "--no-password", "--no-owner", "--no-privileges",
+			"--no-tablespaces", "--no-publications", "--no-subscriptions", "--no-security-labels", "--no-toast-compression",
+		}, out)
+	if _, explained := errors.AsType[*sdk.Error](err); err == nil || explained || out.err != nil {
+		return cmp.Or(out.err, err)
 	}
-	out, err := cmd.StdoutPipe()
-	if err != nil {
-		return err
-	}
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	_, err = io.Copy(to, out)
-	_ = out.Close()
-	if failed := cmd.Wait(); err == nil && failed != nil { // what it said may quote a value
-		return sdk.Unavailablef("pg_dump could not read the golden: %v", failed).WithNext("Verify the golden, and try again.")
-	}
-	return err
+	return sdk.Unavailablef("pg_dump could not read the golden: %v", err).WithNext("Verify the golden, and try again.")
+}
+
+// A watched writer keeps its failure, which pg_dump's own would hide.
+type watched struct {
+	io.Writer
+
+	err error
+}
+
+func (w *watched) Write(p []byte) (n int, err error) {
+	n, w.err = w.Writer.Write(p)
+	return n, w.err
 }

@@ -29,7 +29,7 @@ func createDatabase(ctx context.Context, control *pgx.Conn, version int, want da
 		if err != nil || order(want) == "" || order(l) == order(want) {
 			return nil, err
 		}
-		return []string{fmt.Sprintf("This machine lacks the locale %s, so text is sorted as in %s.", order(want), order(l))}, nil
+		return []string{fmt.Sprintf("The Postgres in use lacks the locale %s, so text is sorted as in %s.", order(want), order(l))}, nil
 	}
 	return nil, sdk.Invalidf("", "Postgres %d cannot make a database with the encoding %q", version, want.Encoding).WithNext("Set database.version to the source's.")
 }

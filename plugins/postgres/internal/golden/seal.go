@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/greenroom-dev/greenroom/containers/disk"
 	"github.com/greenroom-dev/greenroom/plugins/postgres/internal/pg"
 	"github.com/greenroom-dev/greenroom/proto/sdk"
 	"github.com/greenroom-dev/greenroom/proto/sdk/database"
@@ -48,14 +49,14 @@ func (d *draft) seal(ctx context.Context, sealed string) error {
 	if err := d.supervisor.stop(ctx); err != nil {
 		return err
 	}
-	if err := syncTree(ctx, d.dir); err != nil {
+	if err := d.server().Sync(ctx); err != nil {
 		return err
 	}
 	if err := os.Rename(d.dir, sealed); err != nil {
 		return err
 	}
 	d.dir = sealed
-	return syncPath(filepath.Dir(sealed), (*os.File).Sync)
+	return disk.Sync(filepath.Dir(sealed))
 }
 
 // close leaves the database as its branches should find it, and lets nobody in again.

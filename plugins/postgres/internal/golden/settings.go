@@ -31,7 +31,7 @@ func (c *cluster) settings() []string {
 	if c.isDraft() {
 		settings = slices.Concat(always, loading)
 	}
-	if runtime.GOOS == "linux" || c.Version >= 15 {
+	if runtime.GOOS == "linux" || c.Version >= 15 || c.Image.ID != "" {
 		// A statement ends with its client. Postgres 14 can do this only on Linux.
 		settings = append(settings, "client_connection_check_interval=1s")
 	}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/greenroom-dev/greenroom/containers/disk"
 	"github.com/greenroom-dev/greenroom/plugins/postgres/internal/lock"
 	"github.com/greenroom-dev/greenroom/proto/sdk"
 	"github.com/greenroom-dev/greenroom/proto/sdk/database"
@@ -31,17 +32,17 @@ func List(ctx context.Context, home string) (*database.Shelf, error) {
 		case strings.HasPrefix(entry.Name(), draftPrefix):
 			_ = discardAbandoned(ctx, dir)
 		case validID.MatchString(entry.Name()):
-			if c, err := load(dir); err == nil {
+			if c, err := load(dir); err == nil && !c.server().Lost(ctx) {
 				shelf.Goldens = append(shelf.Goldens, c.describe())
 			}
 		}
 	}
-	shelf.FreeBytes, err = freeBytes(home)
+	shelf.FreeBytes, err = disk.Free(home)
 	return shelf, err
 }
 
 func (c *cluster) describe() database.Golden {
-	golden := database.Golden{ID: filepath.Base(c.dir), Version: c.Version, Bytes: size(c.dir)}
+	golden := database.Golden{ID: filepath.Base(c.dir), Version: c.Version, Bytes: c.server().Bytes()}
 	for _, b := range c.liveBranches() {
 		golden.Branches = append(golden.Branches, database.Branch{Name: b.Name, Created: b.Created, Expires: b.Expires, Held: b.Held})
 	}

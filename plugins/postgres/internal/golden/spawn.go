@@ -15,7 +15,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/greenroom-dev/greenroom/plugins/postgres/internal/engine"
+	"github.com/greenroom-dev/greenroom/containers/box"
 	"github.com/greenroom-dev/greenroom/plugins/postgres/internal/lock"
 	"github.com/greenroom-dev/greenroom/plugins/postgres/internal/pg"
 	"github.com/greenroom-dev/greenroom/plugins/postgres/internal/server"
@@ -57,7 +57,7 @@ func (c *cluster) spawn() (*supervisor, error) {
 	}
 	defer reporter.Close()
 	cmd := exec.Command(self, SupervisorFlag, c.dir) //nolint:noctx // it outlives the call that starts it
-	cmd.Dir, cmd.Env, cmd.ExtraFiles = "/", []string{}, []*os.File{held, reporter}
+	cmd.Dir, cmd.Env, cmd.ExtraFiles = "/", box.Environ(), []*os.File{held, reporter}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	s := &supervisor{started: make(chan error, 1), ended: make(chan error, 1)}
 	if s.lifeline, err = cmd.StdinPipe(); err == nil {
@@ -147,7 +147,7 @@ func (v *visit) leave() {
 
 // serve connects to the golden's server, which it starts if need be.
 func (v *visit) serve(ctx context.Context) error {
-	if err := server.CheckSocketFolder(v.server().Socket); err != nil {
+	if err := server.CheckSocketFolder(v.socket()); err != nil {
 		return err
 	}
 	for deadline := time.Now().Add(startTimeout); ; time.Sleep(5 * time.Millisecond) {
@@ -166,15 +166,8 @@ func (v *visit) start(ctx context.Context) error {
 	if lock.Held(v.path(serverLock)) {
 		return lock.ErrHeld
 	}
-	found, err := engine.Find(ctx, v.Version, v.Bin)
-	if err != nil {
+	if err := v.locate(ctx); err != nil {
 		return err
-	}
-	if found.Bin != v.Bin {
-		v.Bin = found.Bin
-		if err := v.save(); err != nil {
-			return err
-		}
 	}
 	s, err := v.spawn()
 	if err != nil {

@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"syscall"
 	"time"
 
@@ -45,15 +44,13 @@ func Supervise(dir string) int {
 		}()
 	}
 
-	cluster := c.server()
-	defer os.RemoveAll(cluster.Socket)
-	found, _ := os.ReadDir(filepath.Join(cluster.Data, "base"))
+	defer os.RemoveAll(c.socket())
 	var postgres *server.Process
 	if err == nil {
-		postgres, err = cluster.Start(wanted, held, c.settings())
+		postgres, err = c.server().Start(wanted, held, c.settings())
 	}
 	_ = writeReport(report, err)
-	if err == nil && c.run(wanted, postgres, stop, found) == nil {
+	if err == nil && c.run(wanted, postgres, stop) == nil {
 		return 0
 	}
 	if c.isDraft() && wanted.Err() != nil && lock.Names(c.path(serverLock), held) { // its plugin has died
@@ -78,10 +75,10 @@ func writeReport(report *os.File, err error) error {
 }
 
 // run returns once the server has ended: nil if it was shut down cleanly.
-func (c *cluster) run(wanted context.Context, postgres *server.Process, stop <-chan os.Signal, found []os.DirEntry) error {
+func (c *cluster) run(wanted context.Context, postgres *server.Process, stop <-chan os.Signal) error {
 	idle := make(chan *os.File, 1)
 	if !c.isDraft() {
-		go func() { idle <- c.tend(wanted, found) }()
+		go func() { idle <- c.tend(wanted, postgres) }()
 	}
 	select {
 	case <-stop:

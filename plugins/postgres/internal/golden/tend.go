@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"time"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/greenroom-dev/greenroom/plugins/postgres/internal/lock"
 	"github.com/greenroom-dev/greenroom/plugins/postgres/internal/pg"
+	"github.com/greenroom-dev/greenroom/plugins/postgres/internal/server"
 )
 
 const (
@@ -26,15 +26,16 @@ const (
 type tender struct {
 	*cluster
 
+	disk      server.Disk
 	conn      *pgx.Conn
 	nextSpare time.Time
 	// found are the databases' folders from before the server started, until they have been checked.
-	found []os.DirEntry
+	found []string
 }
 
 // tend returns once the golden is idle, with the lock that keeps visits out, or with nil when ctx ends.
-func (c *cluster) tend(ctx context.Context, found []os.DirEntry) *os.File {
-	t := tender{cluster: c, found: found}
+func (c *cluster) tend(ctx context.Context, postgres *server.Process) *os.File {
+	t := tender{cluster: c, disk: postgres.Disk, found: postgres.Found}
 	t.touch()
 	for ; ctx.Err() == nil; time.Sleep(tendEvery) {
 		if err := t.round(ctx); err != nil && t.conn != nil {
@@ -122,14 +123,9 @@ func (t *tender) tidy(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	data, err := os.OpenRoot(t.server().Data)
-	if err != nil {
-		return err
-	}
-	defer data.Close()
-	for _, entry := range t.found {
-		if _, notOID := strconv.Atoi(entry.Name()); notOID == nil && !slices.Contains(known, entry.Name()) {
-			_ = data.RemoveAll(filepath.Join("base", entry.Name()))
+	for _, name := range t.found {
+		if _, notOID := strconv.Atoi(name); notOID == nil && !slices.Contains(known, name) {
+			_ = t.disk.Remove(ctx, "base/"+name)
 		}
 	}
 	t.found = nil
@@ -150,7 +146,7 @@ func (t *tender) restock(ctx context.Context) error {
 	if err := t.conn.QueryRow(ctx, "SELECT pg_database_size($1::name)", goldenDatabase).Scan(&needed); err != nil {
 		return err
 	}
-	if free, err := freeBytes(t.dir); err != nil || free < 2*needed {
+	if free, err := t.disk.Free(ctx); err != nil || free < 2*needed {
 		return err
 	}
 	if err := pg.Exec(ctx, t.conn, "SELECT pg_advisory_lock("+spareLock+")"); err != nil {

@@ -10,12 +10,12 @@ import (
 )
 
 // confine readies a command to be started, and waited for, by the calling goroutine, whose thread it takes for good.
-func confine(cmd *exec.Cmd, c Cluster) error {
+func confine(cmd *exec.Cmd, c Local) error {
 	runtime.LockOSThread() // the parent whose death Pdeathsig watches is a thread
 	cmd.SysProcAttr.Pdeathsig = syscall.SIGQUIT
 	user := cmd.SysProcAttr.Credential
 	if user == nil {
-		cmd.Env = append(cmd.Env, "PGDATA="+c.Data)
+		cmd.Env = append(cmd.Env, "PGDATA="+c.data())
 		return nil
 	}
 	// This path leads straight to the inherited folder, however closed its parents are.
