@@ -98,6 +98,26 @@ type Attached struct {
 // Attach makes and starts a container whose entrypoint is the helper, and waits until that answers.
 // The engine keeps no log of it. The caller removes it, unless there is an error.
 func (e *Engine) Attach(ctx context.Context, name string, config container.Config, host container.HostConfig) (*Attached, error) {
+	return e.attach(ctx, name, config, host, nil)
+}
+
+// Visit is Attach for an image that lacks the helper. It is copied in, and runs in place of the image's entrypoint.
+func (e *Engine) Visit(ctx context.Context, config container.Config, host container.HostConfig) (*Attached, error) {
+	binary, err := e.Helper()
+	if err != nil {
+		return nil, err
+	}
+	var archive bytes.Buffer
+	files := tar.NewWriter(&archive)
+	if err := errors.Join(AddFile(files, HelperPath[1:], 0o755, binary), files.Close()); err != nil {
+		return nil, err
+	}
+	config.Entrypoint, config.Cmd = []string{HelperPath}, nil
+	return e.attach(ctx, "", config, host, &archive)
+}
+
+// attach unpacks files, a tar that may be nil, in the container before it starts.
+func (e *Engine) attach(ctx context.Context, name string, config container.Config, host container.HostConfig, files io.Reader) (*Attached, error) {
 	config.OpenStdin, config.StdinOnce, config.AttachStdin, config.AttachStdout, config.AttachStderr = true, true, true, true, true
 	config.Healthcheck, host.LogConfig = &container.HealthConfig{Test: []string{"NONE"}}, container.LogConfig{Type: "none"}
 	if host.NetworkMode.IsContainer() {
@@ -110,7 +130,13 @@ func (e *Engine) Attach(ctx context.Context, name string, config container.Confi
 	if err != nil {
 		return nil, e.Explain("making a container", err)
 	}
-	t, err := e.start(lasting, made.ID)
+	if files != nil {
+		_, err = e.CopyToContainer(lasting, made.ID, client.CopyToContainerOptions{DestinationPath: "/", Content: files})
+	}
+	var t *tunnel.Tunnel
+	if err == nil {
+		t, err = e.start(lasting, made.ID)
+	}
 	if err != nil {
 		_ = e.Remove(context.WithoutCancel(ctx), made.ID)
 		return nil, e.Explain("starting a container", err)

@@ -34,6 +34,7 @@ require (
 	github.com/fatih/color v1.13.0 // indirect
 	github.com/golang/protobuf v1.5.4 // indirect
 	github.com/google/jsonschema-go v0.4.3 // indirect
+	github.com/greenroom-dev/greenroom/containers v0.0.0
 	github.com/hashicorp/go-hclog v1.6.3 // indirect
 	github.com/hashicorp/go-plugin v1.8.0 // indirect
 	github.com/hashicorp/yamux v0.1.2 // indirect
@@ -53,3 +54,5 @@ require (
 )
 
 replace github.com/greenroom-dev/greenroom/proto => ../../proto
+
+replace github.com/greenroom-dev/greenroom/containers => ../../containers

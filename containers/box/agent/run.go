@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"sync"
 	"syscall"
 
 	"github.com/greenroom-dev/greenroom/containers/tunnel"
@@ -32,12 +33,14 @@ func (a *Agent) run(order Order, conn *tunnel.Conn) {
 		_, _ = io.Copy(stdin, pipe)
 		_ = stdin.Close()
 	}()
-	go func() {
+	var signals sync.WaitGroup
+	defer signals.Wait() // a stream that is closed here is reset in time, with whatever a slow reader has yet to take
+	signals.Go(func() {
 		for signal := syscall.Signal(0); conn.Receive(&signal) == nil; {
 			_ = cmd.Process.Signal(signal)
 		}
 		_ = cmd.Process.Kill()
-	}()
+	})
 	var end Event
 	if err := cmd.Wait(); err != nil {
 		end.Failure = err.Error()

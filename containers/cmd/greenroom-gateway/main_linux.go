@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/greenroom-dev/greenroom/containers/box/agent"
 	"github.com/greenroom-dev/greenroom/containers/tunnel"
 )
 
@@ -15,5 +16,12 @@ type stdio struct {
 
 func main() {
 	t := tunnel.Inside(stdio{os.Stdin, os.Stdout})
-	t.Serve(t.ServeNetwork)
+	var box agent.Agent
+	t.Serve(func(req tunnel.Request, conn *tunnel.Conn) {
+		if req.Op == agent.Op {
+			box.Serve(conn)
+		} else {
+			t.ServeNetwork(req, conn)
+		}
+	})
 }
