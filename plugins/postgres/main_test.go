@@ -40,6 +40,7 @@ type keeper struct {
 	process *plugintest.Plugin
 	engine  database.Engine
 	ref     database.Ref
+	image   string
 }
 
 // start runs the plugin with a home that only this user can enter.
@@ -71,7 +72,7 @@ func (k *keeper) check(_ *database.Done, err error) {
 
 func (k *keeper) draft() *database.Access {
 	k.t.Helper()
-	access, err := k.Draft(k.t.Context(), &database.DraftRequest{Golden: k.ref, Version: k.engine.Version})
+	access, err := k.Draft(k.t.Context(), &database.DraftRequest{Golden: k.ref, Version: k.engine.Version, Image: k.image})
 	k.check(nil, err)
 	return access
 }
