@@ -23,6 +23,9 @@ ALL     := $(MODULES:%=./%/...)
 
 # plugins/auth/token is built as greenroom-plugin-auth-token.
 binary = greenroom-plugin-$(subst /,-,$(1:plugins/%=%))
+# The program that runs inside containers is for the engine's Linux, whatever this machine is.
+GATEWAY := ./containers/cmd/greenroom-gateway
+GATEWAY_ARCHS ?= $(shell go env GOARCH)
 # A plain build shares Go's cache with go vet and go test, so Postgres's parser, which is C, is compiled once.
 GO_BUILD := go build
 # A release is static, but for the postgres plugin: Go gives that cgo if it is for this platform and there is a C compiler.
@@ -38,10 +41,11 @@ build: binaries ## Put greenroom and every bundled plugin in bin/
 binaries:
 	$(GO_BUILD) -ldflags '-s -w -X main.version=$(VERSION)' -o "$(BIN)/greenroom$(EXE)" ./host/cmd/greenroom
 	@$(foreach p,$(PLUGINS),echo go build ./$p && $(GO_BUILD) -ldflags '-s -w' -o "$(BIN)/$(call binary,$p)$(EXE)" ./$p &&) true
+	@$(foreach a,$(GATEWAY_ARCHS),echo go build $(GATEWAY) && CGO_ENABLED=0 GOOS=linux GOARCH=$a go build $(if $(RELEASE),-trimpath) -ldflags '-s -w' -o "$(BIN)/greenroom-gateway-linux-$a" $(GATEWAY) &&) true
 
 install: build ## Copy them to PREFIX/bin (default ~/.local/bin)
 	mkdir -p "$(PREFIX)/bin"
-	install -m 755 $(foreach p,greenroom $(foreach p,$(PLUGINS),$(call binary,$p)),"$(BIN)/$p") "$(PREFIX)/bin"
+	install -m 755 $(foreach p,greenroom $(GATEWAY_ARCHS:%=greenroom-gateway-linux-%) $(foreach p,$(PLUGINS),$(call binary,$p)),"$(BIN)/$p") "$(PREFIX)/bin"
 	install -m 644 $(foreach p,$(PLUGINS),"$(BIN)/$(call binary,$p).json") "$(PREFIX)/bin"
 
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
@@ -56,7 +60,7 @@ dist: build ## Write an archive for each of PLATFORMS (default: all five), and t
 # Another platform's plugin cannot be run for its descriptor, so descriptors are the same on every platform.
 ARCHIVE = greenroom_$(VERSION)_$(GOOS)_$(GOARCH)
 archive:
-	@$(MAKE) --no-print-directory binaries BIN="dist/$(ARCHIVE)/bin"
+	@$(MAKE) --no-print-directory binaries BIN="dist/$(ARCHIVE)/bin" GATEWAY_ARCHS=$(if $(EXE),,$(GOARCH))
 	@cp $(foreach p,$(PLUGINS),"$(DESCRIPTORS)/$(call binary,$p).json") "dist/$(ARCHIVE)/bin"
 	@cp -R LICENSE README.md docs "dist/$(ARCHIVE)"
 	cd dist && $(if $(EXE),zip -qrX "$(ARCHIVE).zip",COPYFILE_DISABLE=1 tar -czf "$(ARCHIVE).tar.gz") "$(ARCHIVE)"
@@ -69,7 +73,8 @@ compile: ## Compile every program of the other PLATFORMS' archives, and keep not
 # Without optimising, inlining, debug information or, as there are several programs, linking.
 compile-one:
 	@echo "compiling for $(GOOS)/$(GOARCH)"
-	@CGO_ENABLED=0 GOGC=400 go build -gcflags 'all=-N -l -dwarf=false' ./host/cmd/greenroom $(PLUGINS:%=./%)
+	@CGO_ENABLED=0 GOGC=400 GOMAXPROCS=1 go build -p "$$(getconf _NPROCESSORS_ONLN)" -gcflags 'all=-N -l -dwarf=false' \
+		./host/cmd/greenroom $(PLUGINS:%=./%) $(if $(filter linux,$(GOOS)),./containers/cmd/greenroom-gateway)
 
 # doctor's status is about the whole project, so a second look decides.
 FIND_POSTGRES := go run ./host/e2e/findpostgres

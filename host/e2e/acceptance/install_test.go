@@ -26,6 +26,11 @@ func TestRunsElsewhereOnceTheCloneIsGone(t *testing.T) {
 	run(t, clone, env, "make", "dist", "PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH)
 	checkSums(t, filepath.Join(clone, "dist"), release+".tar.gz")
 	run(t, unpacked, nil, "tar", "-xzf", filepath.Join(clone, "dist", release+".tar.gz"))
+	for _, bin := range []string{filepath.Join(prefix, "bin"), filepath.Join(unpacked, release, "bin")} {
+		if _, err := os.Stat(filepath.Join(bin, "greenroom-gateway-linux-"+runtime.GOARCH)); err != nil {
+			t.Error(err)
+		}
+	}
 	if changes := run(t, clone, nil, "git", "status", "--porcelain"); changes != "" {
 		t.Errorf("building changed the clone:\n%s", changes)
 	}
