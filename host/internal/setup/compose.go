@@ -78,7 +78,7 @@ func (d *draft) proposeComposed(ctx context.Context) {
 			for _, v := range unset {
 				names = append(names, v.Name)
 			}
-			d.leaveOut(s.Name, "environment", "the values of "+text.List(names)+" are your own; each has a line to uncomment or fill in")
+			d.leaveOut(s.Name, "environment", text.List(names)+" would come from your shell or an env file; uncomment or fill in the lines that it needs")
 		}
 	}
 	if slices.ContainsFunc(services, func(s Service) bool { return s.Kind != runtime.TCP }) {
@@ -90,7 +90,8 @@ func (d *draft) proposeComposed(ctx context.Context) {
 			d.note("%s runs only servers, so set runtime.image to one with the application's toolchain", c.Files[0])
 		}
 		for _, s := range services {
-			if usable(s.Name, d.Services) && len(d.Services) < maxServices && !slices.ContainsFunc(d.Services, func(other Service) bool { return other.Port == s.Port }) {
+			taken := s.Port == project.DatabasePort && d.Migrations != nil || slices.ContainsFunc(d.Services, func(other Service) bool { return other.Port == s.Port })
+			if usable(s.Name, d.Services) && len(d.Services) < maxServices && !taken {
 				d.Services = append(d.Services, s)
 			} else {
 				d.leaveOut(s.Name, "", "its name or its port is taken, or there are too many services")

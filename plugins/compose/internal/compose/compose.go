@@ -32,8 +32,8 @@ type reading struct {
 	text       string
 	dotenv     map[string]string
 	dotenvFile string
-	// unset are the variables that had no value where the stack's shape needed one.
-	unset map[string]bool
+	// unset counts, by variable, the places where the stack's shape needed a value and had none.
+	unset map[string]int
 	// secrets are those that the Compose file spells out.
 	secrets []string
 
@@ -59,7 +59,7 @@ type service struct {
 
 // Read implements stack.Reader.
 func (Reader) Read(ctx context.Context, req *stack.ReadRequest) (*stack.Stack, error) {
-	r := &reading{ReadRequest: *req, unset: map[string]bool{}, hosts: map[string]*service{}}
+	r := &reading{ReadRequest: *req, unset: map[string]int{}, hosts: map[string]*service{}}
 	files, err := r.find()
 	if err != nil || len(files) == 0 {
 		return &r.Stack, err
@@ -140,7 +140,9 @@ func (r *reading) sortOut() (jobs []*service) {
 				}
 			}
 		case s.role == mail:
-			s.gone, r.Captured = true, append(r.Captured, s.out.Name)
+			if s.gone = true; !slices.Contains(r.Captured, strings.ToLower(s.out.Name)) {
+				r.Captured = append(r.Captured, strings.ToLower(s.out.Name))
+			}
 			r.note("%s became a capture rule: `greenroom messages` shows the mail that it would have had", s.Name)
 		case s.role == tool:
 			r.drop(s, "it is a tool beside the application")

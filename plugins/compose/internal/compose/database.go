@@ -12,6 +12,7 @@ import (
 
 	"github.com/compose-spec/compose-go/v2/types"
 
+	"github.com/greenroom-dev/greenroom/proto/sdk/runtime"
 	"github.com/greenroom-dev/greenroom/proto/sdk/stack"
 )
 
@@ -48,7 +49,7 @@ func (r *reading) chooseDatabase() {
 	if s == nil {
 		return
 	}
-	s.gone, r.Database = true, &stack.Database{Image: cmp.Or(s.stage.from, s.Image), Extended: s.role == extended}
+	s.gone, r.Database = true, &stack.Database{Image: cmp.Or(s.stage.from, s.out.Image), Extended: s.role == extended}
 	r.version(s)
 	r.initScripts(s)
 	if s.Build != nil {
@@ -183,7 +184,7 @@ func (r *reading) carryJob(job *service) {
 	}
 	kept := r.kept()
 	i := slices.IndexFunc(kept, func(s *service) bool {
-		return s.out.Image == job.out.Image && s.out.Dockerfile == job.out.Dockerfile && s.out.Dir == job.out.Dir && s.out.Target == job.out.Target
+		return s.out.Kind != runtime.TCP && s.out.Image == job.out.Image && s.out.Dockerfile == job.out.Dockerfile && s.out.Dir == job.out.Dir && s.out.Target == job.out.Target
 	})
 	if i < 0 || line == "" {
 		r.drop(job, "its command is unknown, or no service that keeps running has its image; give database one that runs in a service's")

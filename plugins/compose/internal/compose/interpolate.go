@@ -17,6 +17,8 @@ const (
 	asWritten = "\x00"
 	// unsplit starts a command that is one line, and not yet words.
 	unsplit = "\x01"
+	// unknownPort is one that no service is reached at.
+	unknownPort = "9/udp"
 )
 
 var (
@@ -29,8 +31,9 @@ var (
 func (r *reading) interpolate(o *interpolation.Options) {
 	// Only a cast knows where a text stands, and the library calls it straight after Substitute.
 	var written string
+	var lacking []string
 	o.Substitute = func(text string, included template.Mapping) (string, error) {
-		written = text
+		written, lacking = text, nil
 		return substitute(text, func(name string) (string, bool) {
 			value, found := r.dotenv[name]
 			if !found {
@@ -44,20 +47,39 @@ func (r *reading) interpolate(o *interpolation.Options) {
 			case found && !isSecret(name) && plainValue.MatchString(value) && !strings.Contains(value, "://") && !liveKey.MatchString(value):
 				return value, true
 			case !hasDefault(text, name):
-				r.unset[name] = true
+				lacking = append(lacking, name)
+				r.unset[name]++
 			}
 			return "", false
 		})
 	}
 	o.TypeCastMapping = maps.Clone(o.TypeCastMapping)
-	cast := func(to func() any, places ...string) {
+	cast := func(to func(filled string) any, places ...string) {
 		for _, place := range places {
-			o.TypeCastMapping[tree.Path("services.*."+place)] = func(string) (any, error) { return to(), nil }
+			o.TypeCastMapping[tree.Path("services.*."+place)] = func(filled string) (any, error) {
+				for _, name := range lacking {
+					r.unset[name]--
+				}
+				return to(filled), nil
+			}
 		}
 	}
-	cast(func() any { return written + asWritten }, "environment.*", "build.args.*") // a list's items fit these too
-	cast(func() any { return written }, "command.*", "entrypoint.*", "healthcheck.test", "healthcheck.test.*")
-	cast(func() any { return []any{unsplit + written} }, "command", "entrypoint")
+	cast(func(string) any { return written + asWritten }, "environment.*", "build.args.*") // a list's items fit these too
+	cast(func(string) any { return written }, "command.*", "entrypoint.*", "healthcheck.test", "healthcheck.test.*")
+	cast(func(string) any { return []any{unsplit + written} }, "command", "entrypoint")
+	// A fresh clone has no .env, and is not to fail over a mount or a port that it names.
+	cast(func(filled string) any {
+		if i := strings.LastIndex(filled, ":/"); len(lacking) > 0 && i >= 0 {
+			return "./$" + lacking[0] + filled[i:]
+		}
+		return filled
+	}, "volumes.*")
+	cast(func(filled string) any {
+		if len(lacking) > 0 && (filled == "" || strings.HasSuffix(filled, ":")) {
+			return unknownPort
+		}
+		return filled
+	}, "ports.*")
 }
 
 // substitute takes a required variable for a plain one: a fresh clone has none of them.

@@ -5,14 +5,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/compose-spec/compose-go/v2/cli"
@@ -21,8 +17,6 @@ import (
 	"github.com/compose-spec/compose-go/v2/types"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"github.com/greenroom-dev/greenroom/proto/sdk"
 )
 
 const maxFileSize = 1 << 20
@@ -141,88 +135,4 @@ func (r *reading) load(ctx context.Context, files []string) (err error) {
 		return r.explain(files[0], err)
 	}
 	return nil
-}
-
-// explain finds the file and the line in one of the library's messages.
-func (r *reading) explain(file string, err error) error {
-	message := strings.Join(strings.Fields(strings.ReplaceAll(err.Error(), asWritten, "")), " ")
-	if m := regexp.MustCompile(`(failed to parse|failed to read|validating) (.+?): (.*)`).FindStringSubmatch(message); m != nil {
-		if file, message = m[2], m[3]; m[1] == "failed to read" {
-			return r.broken(file, lineIn(message), badEnv)
-		}
-	}
-	line := lineIn(message)
-	if keys := regexp.MustCompile(`\b(?:services|volumes|networks|secrets|configs)(?:\.[\w-]+)+`).FindString(message); line == 0 && keys != "" {
-		if m := regexp.MustCompile(`additional properties '([^']+)'`).FindStringSubmatch(message); m != nil {
-			keys += "." + m[1]
-		}
-		content, _ := readText(file)
-		line = lineOf(string(content), strings.Split(keys, ".")...)
-	}
-	// These go on to quote a value.
-	message = regexp.MustCompile("(You may need to escape any \\$ with another \\$\\.|Invalid template).*|`[^`]*`").ReplaceAllString(message, "$1")
-	if len(r.unset) > 0 && line == 0 {
-		message += fmt.Sprintf(" (.env gives no plain value to %s)", strings.Join(slices.Sorted(maps.Keys(r.unset)), ", "))
-	}
-	return r.broken(file, line, strings.ReplaceAll(message, r.Dir+string(filepath.Separator), ""))
-}
-
-func (r *reading) broken(file string, line int, cause string) error {
-	return &sdk.Error{Reason: sdk.Invalid, File: r.relative(file), Line: line, Message: cause}
-}
-
-func lineIn(message string) (line int) {
-	if all := regexp.MustCompile(`(?:\bline |\bL)(\d+)`).FindAllStringSubmatch(regexp.MustCompile(`already defined.*|quoted value.*|unexpected character.*`).ReplaceAllString(message, ""), 2); all != nil {
-		line, _ = strconv.Atoi(all[len(all)-1][1])
-	}
-	return line
-}
-
-// lineOf follows keys down a YAML text as far as they go. With fewer than two found it returns 0.
-func lineOf(text string, keys ...string) (line int) {
-	depth, indent, children := 0, -1, -1
-	for i, written := range strings.Split(text, "\n") {
-		trimmed := strings.TrimLeft(written, " ")
-		if trimmed == "" || trimmed[0] == '#' || trimmed == "---" {
-			continue
-		}
-		at := len(written) - len(trimmed)
-		if at <= indent || depth == len(keys) {
-			break
-		}
-		if children < 0 {
-			children = at
-		}
-		if key, _, _ := strings.Cut(trimmed, ":"); at == children && strings.Trim(key, `"' `) == keys[depth] {
-			if depth, indent, children = depth+1, at, -1; depth > 1 {
-				line = i + 1
-			}
-		}
-	}
-	return line
-}
-
-func absolute(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
-}
-
-func (r *reading) relative(path string) string {
-	if within, err := filepath.Rel(r.Dir, path); err == nil && r.holds(path) {
-		return filepath.ToSlash(within)
-	}
-	return path
-}
-
-// holds reports whether a path is in the checkout, both as it is written and where its links lead.
-func (r *reading) holds(path string) bool {
-	inside := func(top, path string) bool {
-		within, err := filepath.Rel(top, path)
-		return err == nil && filepath.IsLocal(within) && !strings.HasPrefix(within, "~")
-	}
-	top, _ := filepath.EvalSymlinks(r.Top)
-	target, err := filepath.EvalSymlinks(path)
-	return inside(r.Top, path) && (err != nil || inside(top, target))
 }

@@ -27,7 +27,6 @@ func (r *reading) refuse(s *service) {
 			r.Refused = append(r.Refused, stack.Omission{Service: s.Name, Key: key, Reason: reason})
 		}
 	}
-	const engine = " would give it control of the engine"
 	refuse(s.Privileged, "privileged", "it would lift the seal")
 	refuse(s.NetworkMode == "host", "network_mode", "the host's network would lead around the gateway")
 	for _, space := range [][2]string{{"pid", s.Pid}, {"ipc", s.Ipc}, {"uts", s.Uts}, {"userns_mode", s.UserNSMode}, {"cgroup", s.Cgroup}} {
@@ -37,14 +36,14 @@ func (r *reading) refuse(s *service) {
 	refuse(len(s.SecurityOpt) > 0 && strings.Contains(strings.Join(s.SecurityOpt, " "), "unconfined"), "security_opt", "no service runs unconfined")
 	reserves := s.Deploy != nil && s.Deploy.Resources.Reservations != nil && len(s.Deploy.Resources.Reservations.Devices) > 0
 	refuse(len(s.Devices)+len(s.DeviceCgroupRules)+len(s.Gpus) > 0 || reserves, "devices", "the host's devices are outside the seal")
-	refuse(s.UseAPISocket, "use_api_socket", "it"+engine)
+	refuse(s.UseAPISocket, "use_api_socket", "it would give control of the engine")
 	refuse(s.Build != nil && (s.Build.Privileged || len(s.Build.Entitlements) > 0), "build.privileged", "it would lift the seal")
 	refuse(s.Build != nil && s.Build.Network == "host", "build.network", "the host's network is outside the seal")
 	drivesEngine := s.UseAPISocket
 	for _, m := range r.mounts(s) {
 		socket := m.isSocket()
-		refuse(socket, m.key, m.source+" is a socket, and the engine's"+engine)
-		refuse(!socket && m.source != "" && !r.holds(m.source), m.key, m.source+" is outside the checkout")
+		refuse(socket, m.key, r.relative(m.source)+" is a socket, and none is let into the seal")
+		refuse(!socket && m.source != "" && !r.holds(m.source), m.key, r.relative(m.source)+" is outside the checkout")
 		drivesEngine = drivesEngine || socket
 	}
 	if drivesEngine && s.Build == nil && !s.gone {

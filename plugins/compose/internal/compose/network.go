@@ -17,6 +17,7 @@ const databasePort = 5432
 var (
 	workerName = regexp.MustCompile(`(?i)worker|sidekiq|celery|beat|queue|consumer|cron|scheduler|jobs`)
 	debugPorts = []int{9229, 5005, 5678, 2345, 35729, 24678}
+	portFlag   = regexp.MustCompile(`(?:--port[= ]|(?:0\.0\.0\.0|\[::\]):)(\d+)\b`)
 	// hostIn finds a name where only a host can stand: in a URL, before a port, or after a client's flag.
 	hostIn   = regexp.MustCompile(`(://|@|-h\s+|--host[= ]|\bnc(?: +-\w+)* +)?([\w.-]+)(:\d+\b)?`)
 	hostName = regexp.MustCompile(`(?i)(HOSTS?|HOSTNAME|SERVERS?|ADDR|ADDRESS|ENDPOINT|SERVICE)$`)
@@ -48,6 +49,9 @@ func (r *reading) listens(s *service) (ports []int) {
 			}
 		}
 	}
+	if len(ports) == 0 {
+		ports = r.portsInCommand(s)
+	}
 	// Workers often share the web service's image and variables.
 	given := tcpPorts([]string{s.value("PORT")})
 	if len(ports) == 0 && (workerName.MatchString(s.Name) && s.port == 0 || s.Command != nil && s.Build != nil) {
@@ -63,6 +67,19 @@ func (r *reading) listens(s *service) (ports []int) {
 		return nil
 	}
 	return slices.Concat(given, usual, plain, ports)
+}
+
+func (r *reading) portsInCommand(s *service) []int {
+	return tcpPorts(portFlag.FindStringSubmatch(r.actual(strings.Join(s.Command, " "))))
+}
+
+// moved puts a service's new port for its old one, in one of its own commands.
+func (s *service) moved(command string) string {
+	if s.movedFrom == 0 {
+		return command
+	}
+	old := regexp.MustCompile(`(^|port[= ]|-p |(?:localhost|\.[01]|\]):)` + strconv.Itoa(s.movedFrom) + `\b`)
+	return old.ReplaceAllString(command, "${1}"+strconv.Itoa(s.out.Port))
 }
 
 // assignPorts gives each service its kind, and a port that no other has: they share one network.
@@ -88,14 +105,15 @@ func (r *reading) assignPorts() {
 			s.out.Published, _ = strconv.Atoi(s.Ports[i].Published)
 		}
 		if owner := owners[s.out.Port]; owner != "" {
-			if s.value("PORT") != strconv.Itoa(s.out.Port) {
+			// Only one that is told its port can be told another.
+			if s.value("PORT") != strconv.Itoa(s.out.Port) && !slices.Contains(r.portsInCommand(s), s.out.Port) {
 				r.drop(s, "its port, %d, is also that of %s, and services share one network; give it another", s.out.Port, owner)
 				continue
 			}
 			for s.movedFrom = s.out.Port; wanted[s.out.Port] || owners[s.out.Port] != ""; {
 				s.out.Port = max((s.out.Port+1)%(1<<16), 1024)
 			}
-			r.leaveOut(s, "ports", "%d is also that of %s, so it is given %d as PORT", s.movedFrom, owner, s.out.Port)
+			r.leaveOut(s, "ports", "%d is also that of %s, so it listens on %d", s.movedFrom, owner, s.out.Port)
 		}
 		owners[s.out.Port] = s.Name
 		if others := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(ports))), func(port int) bool { return port == ports[0] }); len(others) > 0 && s.out.Kind == runtime.Web {

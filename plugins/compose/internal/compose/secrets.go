@@ -10,16 +10,16 @@ import (
 const placeholder = "greenroom-placeholder-0123456789"
 
 var (
-	secretName = regexp.MustCompile(`(?i)SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|APIKEY|(^|[_.-])(PASS|PW|PWD|TOKEN|KEYS?|SALT|PEPPER|PAT|AUTH)($|[_.-])|(TOKEN|PASS)$`)
+	secretName = regexp.MustCompile(`(?i)SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|APIKEY|(^|[_.-])(PASS|PW|PWD|TOKEN|KEYS?|SALT|PEPPER|PAT)($|[_.-])|(TOKEN|PASS|_AUTH|AUTHORIZATION)$`)
 	// aboutSecret is a setting of one, such as where it is or how long it lasts.
 	aboutSecret = regexp.MustCompile(`(?i)[_.-](FILE|PATH|DIR|UR[LI]|HOST|PORT|TTL|EXPIR[A-Z_]*|LIFETIME|TIMEOUT|MINUTES|SECONDS|HOURS|DAYS|LENGTH|ROUNDS|ALGORITHM|METHOD|MODE|TYPE|ENABLED?|DISABLED?|REQUIRED|HEADER|PREFIX|PROVIDER|ISSUER|AUDIENCE|DOMAIN|NAME|USER(NAME)?|(DE)?SERIALIZER|CONVERTER)$`)
 	accountName = regexp.MustCompile(`(?i)(^|_)(USER(NAME)?|DATABASE|DB_?NAME)$|(MYSQL|MARIADB|MONGO|POSTGRES)_DB$`)
 	liveKey     = regexp.MustCompile(`\b([sr]k_(live|test)_|whsec_|sk-|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|AKIA|AIza|SG\.|eyJ)[\w.+/=-]{16,}|(?s:-----BEGIN [A-Z ]*PRIVATE KEY.*)|\bT\w{8,}/B\w{8,}/\w{20,}`)
 	urlPassword = regexp.MustCompile(`(://[^\s:/@]*:)([^\s/]+)(@)|(://)(\w{20,})(@)`)
 	secretFlag  = regexp.MustCompile(`(?i)^--?[\w.-]*(pass|password|secret|token|masterauth|api-?key|master-?key)$`)
-	assignment  = regexp.MustCompile(`(?i)((?:pass|password|pwd|secret|token|api[_-]?key|[_-]key)=["']?|--[\w-]*(?:pass|password|secret|token) +["']?)([^\s"';&$][^\s"';&]*)`)
-	// These are servers' own defaults, or a setting and no secret.
-	wellKnown = regexp.MustCompile(`(?i)^(|guest|admin|root|minioadmin|test|true|false|yes|no|on|off|none|\d{1,3})$`)
+	assignment  = regexp.MustCompile(`(?i)((?:pass|password|pwd|secret|token|api[_-]?key|[_-]key)=["']?|\bbearer +|--[\w-]*(?:pass|password|secret|token) +["']?)([^\s"';&$][^\s"';&]*)`)
+	// These are servers' own defaults, or a setting or a path and no secret.
+	wellKnown = regexp.MustCompile(`(?i)^(|guest|admin|root|minioadmin|test|true|false|yes|no|on|off|none|\d{1,3}|(?-i:\.?(/[a-z\d_.-]+){2,}))$`)
 )
 
 func isSecret(name string) bool {
@@ -37,8 +37,16 @@ func standIn(name string) string {
 	return ""
 }
 
-// conceal replaces a secret, unless the Compose file offers it as a default.
+// conceal replaces a secret, unless the Compose file offers it as a default or as a server's user.
 func (r *reading) conceal(secret string) string {
+	for _, s := range r.services {
+		if s.role == server && slices.ContainsFunc(s.env, func(v variable) bool { return v.written == secret && accountName.MatchString(v.name) }) {
+			return secret
+		}
+	}
+	if password, found := strings.CutPrefix(secret, "neo4j/"); found { // its server takes both in one
+		return "neo4j/" + r.conceal(password)
+	}
 	if wellKnown.MatchString(secret) || strings.Contains(r.text, "-"+secret+"}") && !liveKey.MatchString(secret) {
 		return secret
 	}

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/compose-spec/compose-go/v2/types"
+
 	"github.com/greenroom-dev/greenroom/proto/sdk/stack"
 )
 
@@ -22,7 +24,13 @@ func (r *reading) source(s *service) {
 		}
 	}
 	if build == nil {
-		if s.out.Image, s.known = s.Image, lookUp(s.Image); !regexp.MustCompile(`^\w[\w./:@-]*\w$`).MatchString(s.Image) {
+		if s.out.Image, s.known = strings.TrimSuffix(s.Image, ":"), lookUp(s.Image); s.out.Image != s.Image {
+			r.leaveOut(s, "image", "its tag needs a variable that .env lacks, so it is the latest")
+		}
+		if s.role == "" && slices.ContainsFunc(s.Volumes, func(v types.ServiceVolumeConfig) bool { return strings.HasPrefix(v.Target, "/var/lib/postgresql") }) {
+			s.role = extended // someone's own build of it
+		}
+		if !regexp.MustCompile(`^\w([\w./:@-]*\w)?$`).MatchString(s.out.Image) {
 			r.drop(s, "it has no image, or one whose name needs a variable that .env lacks")
 		}
 		return
@@ -56,11 +64,11 @@ func (r *reading) carry(s *service) {
 	s.out.Entrypoint, s.out.Args = r.program(s)
 	for _, words := range [][]string{s.out.Entrypoint, s.out.Args} {
 		for i, word := range words {
-			if r.database == nil || !postgresURL.MatchString(word) {
+			if words[i] = s.moved(word); r.database == nil || !postgresURL.MatchString(word) {
 				continue
 			}
 			if scriptOf(slices.Concat(s.out.Entrypoint, s.out.Args)) != "" {
-				words[i] = postgresURL.ReplaceAllLiteralString(word, "$DATABASE_URL")
+				words[i] = postgresURL.ReplaceAllLiteralString(words[i], "$DATABASE_URL")
 			} else {
 				r.leaveOut(s, "command", "an argument cannot hold the database's URL; have the program read DATABASE_URL")
 			}
@@ -107,10 +115,8 @@ func (r *reading) health(s *service) {
 	// A GET from outside needs no program in the image.
 	if m := localGet.FindStringSubmatch(line); m != nil && cmp.Or(m[1], "80") == strconv.Itoa(cmp.Or(s.movedFrom, s.out.Port)) {
 		s.out.HealthPath = cmp.Or(m[2], "/")
-	} else if s.movedFrom > 0 {
-		s.out.HealthCommand = regexp.MustCompile(`\b`+strconv.Itoa(s.movedFrom)+`\b`).ReplaceAllString(line, strconv.Itoa(s.out.Port))
 	} else {
-		s.out.HealthCommand = line
+		s.out.HealthCommand = s.moved(line)
 	}
 	var patience time.Duration
 	if check.StartPeriod != nil {
@@ -127,7 +133,7 @@ func (r *reading) health(s *service) {
 // listRest names the keys that would change how a service behaves, and have no place in a manifest.
 func (r *reading) listRest(s *service) {
 	if aliases := s.aliases(); len(aliases) > 0 {
-		r.leaveOut(s, "aliases", "it is reached as %s alone, and variables that said %s now say that", s.out.Name, strings.Join(aliases, " or "))
+		r.leaveOut(s, "aliases", "%s became %s in the variables, and is no name of it any more", strings.Join(aliases, " or "), s.out.Name)
 	}
 	networks := slices.DeleteFunc(slices.Sorted(maps.Keys(s.Networks)), func(name string) bool { return name == "default" })
 	if len(networks) > 0 {

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/compose-spec/compose-go/v2/types"
 
@@ -16,6 +17,7 @@ import (
 var (
 	variableName = regexp.MustCompile(`^[A-Za-z_][\w.-]*$`)
 	oneVariable  = regexp.MustCompile(`^\$(?:(\w+)|\{(\w+)(?::?[-?][^{}]*)?\})$`)
+	date         = regexp.MustCompile(`^\d{4}-\d\d-\d\d[ T]00:00:00`)
 	scalar       = regexp.MustCompile(`^(true|false|-?[\d.]{1,12}(e[+-]\d+)?)$`)
 )
 
@@ -41,12 +43,12 @@ func (r *reading) readVariables(s *service) error {
 	all := map[string]variable{}
 	for _, file := range s.EnvFiles {
 		if !r.holds(file.Path) {
-			r.Refused = append(r.Refused, stack.Omission{Service: s.Name, Key: "env_file", Reason: file.Path + " is outside the checkout"})
+			r.Refused = append(r.Refused, stack.Omission{Service: s.Name, Key: "env_file", Reason: r.relative(file.Path) + " is outside the checkout"})
 			continue
 		}
 		values, err := r.readEnv(file.Path)
 		if errors.Is(err, fs.ErrNotExist) || err != nil && file.Format != "" {
-			r.leaveOut(s, "env_file", "%s cannot be read, so its variables are unknown", r.relative(file.Path))
+			r.leaveOut(s, "env_file", "%s is missing or cannot be read, so its variables are unknown", r.relative(file.Path))
 		} else if err != nil {
 			return err
 		}
@@ -75,6 +77,8 @@ func (r *reading) declared(mapping types.MappingWithEquals) (all []variable) {
 		v := variable{name: name, written: "${" + name + "}"}
 		if value := mapping[key]; value != nil && (strings.HasSuffix(*value, asWritten) || scalar.MatchString(*value)) {
 			v.written = strings.TrimSuffix(*value, asWritten)
+		} else if value != nil && date.MatchString(*value) { // YAML took it for a time
+			v.written = (*value)[:len(time.DateOnly)]
 		}
 		v.actual = r.actual(v.written)
 		all = append(all, v)
