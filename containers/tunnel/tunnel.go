@@ -25,6 +25,8 @@ const (
 	OpRun    Op = "run"
 	OpOutput Op = "output"
 	OpProbe  Op = "probe"
+	// opDNS is from the helper, for a connection to the resolver.
+	opDNS Op = "dns"
 )
 
 // A Request starts each stream.

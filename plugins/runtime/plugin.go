@@ -10,7 +10,6 @@ import (
 	"github.com/greenroom-dev/greenroom/plugins/runtime/internal/capture"
 	"github.com/greenroom-dev/greenroom/plugins/runtime/internal/gateway"
 	"github.com/greenroom-dev/greenroom/plugins/runtime/internal/logs"
-	"github.com/greenroom-dev/greenroom/plugins/runtime/internal/native"
 	"github.com/greenroom-dev/greenroom/plugins/runtime/internal/supervisor"
 	"github.com/greenroom-dev/greenroom/proto/sdk"
 	"github.com/greenroom-dev/greenroom/proto/sdk/runtime"
@@ -20,7 +19,7 @@ import (
 type plugin struct{}
 
 func in[T any](ref runtime.Ref, do func(supervisor.Folder) (*T, error)) (*T, error) {
-	folder, err := supervisor.FolderOf(ref)
+	folder, err := folderOf(ref)
 	if err != nil {
 		return nil, err
 	}
@@ -31,12 +30,20 @@ func ask[T any](ctx context.Context, ref runtime.Ref, req any) (*T, error) {
 	return in(ref, func(f supervisor.Folder) (*T, error) { return supervisor.Call[T](ctx, f, req) })
 }
 
-func (plugin) Check(_ context.Context, req *runtime.CheckRequest) (*runtime.Readiness, error) {
-	return &runtime.Readiness{Needs: native.Check(req.Home)}, nil
+func (plugin) Check(ctx context.Context, req *runtime.CheckRequest) (*runtime.Readiness, error) {
+	o, err := offerOf(req.Runtime)
+	if err != nil {
+		return nil, err
+	}
+	return &runtime.Readiness{Needs: o.check(ctx, req.Home)}, nil
 }
 
 func (plugin) Seal(ctx context.Context, req *runtime.SealRequest) (*runtime.Environment, error) {
-	if err := errors.Join(native.Supported(), checkEdges(req)); err != nil {
+	o, err := offerOf(req.Environment.Runtime)
+	if o.supported != nil {
+		err = o.supported()
+	}
+	if err := errors.Join(err, checkEdges(req)); err != nil {
 		return nil, err
 	}
 	return in(req.Environment, func(f supervisor.Folder) (*runtime.Environment, error) { return f.Seal(ctx, req) })
@@ -79,7 +86,13 @@ func (plugin) Stop(ctx context.Context, req *runtime.StopRequest) (*runtime.Done
 }
 
 func (plugin) Inspect(ctx context.Context, req *runtime.InspectRequest) (*runtime.Environment, error) {
-	return in(req.Environment, func(f supervisor.Folder) (*runtime.Environment, error) { return f.Inspect(ctx) })
+	return in(req.Environment, func(f supervisor.Folder) (*runtime.Environment, error) {
+		e, err := f.Inspect(ctx)
+		if err == nil && e.State == runtime.Dead {
+			f.Bury(ctx)
+		}
+		return e, err
+	})
 }
 
 func (plugin) List(ctx context.Context, req *runtime.ListRequest) (*runtime.Environments, error) {
@@ -89,7 +102,7 @@ func (plugin) List(ctx context.Context, req *runtime.ListRequest) (*runtime.Envi
 	}
 	all := &runtime.Environments{}
 	for _, entry := range entries {
-		folder, err := supervisor.FolderOf(runtime.Ref{Home: req.Home, ID: entry.Name()})
+		folder, err := folderOf(runtime.Ref{Home: req.Home, ID: entry.Name(), Runtime: req.Runtime})
 		if err != nil || !entry.IsDir() {
 			continue
 		}

@@ -11,7 +11,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/greenroom-dev/greenroom/plugins/runtime/internal/divert"
+	"github.com/greenroom-dev/greenroom/containers/divert"
+	"github.com/greenroom-dev/greenroom/plugins/runtime/internal/gateway"
 )
 
 // Hostname is that of every jail.
@@ -65,7 +66,7 @@ func serve(req request, given []*os.File) ([]*os.File, *Failure) {
 		return nil, nil
 	case opDivert:
 		_ = os.WriteFile("/proc/sys/net/ipv4/ip_unprivileged_port_start", []byte("0"), 0)
-		files, err := divert.Open()
+		files, err := divert.Open(gateway.Own())
 		return files, failure(Network, err)
 	case opListen:
 		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", req.Address)

@@ -80,8 +80,9 @@ func (t *tree) key(req *runtime.BuildRequest) string {
 	return fmt.Sprintf("%x", sum[:12])
 }
 
-func (s *seal) Build(ctx context.Context, req *runtime.BuildRequest, environ []string, run supervisor.RunStep) (*runtime.Exit, error) {
-	t, err := s.survey(req, environ)
+func (s *seal) Build(ctx context.Context, job supervisor.Job) (*runtime.Exit, error) {
+	req := &job.BuildRequest.BuildRequest
+	t, err := s.survey(req, job.Environ)
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +94,7 @@ func (s *seal) Build(ctx context.Context, req *runtime.BuildRequest, environ []s
 	}
 	if t.layer != nil && !t.layer.Done {
 		defer layer.Prune(t.cache) //nolint:errcheck // Remove prunes again, and says what is left
-		if exit, err = s.fill(ctx, t, req, run); err != nil || exit.Code != 0 || exit.TimedOut {
+		if exit, err = s.fill(ctx, t, req, job.Run); err != nil || exit.Code != 0 || exit.TimedOut {
 			t.layer.Close()
 			return exit, err
 		}

@@ -22,5 +22,5 @@ func Supported() error { return unavailable(Check("")[0]) }
 
 // Check has the one need that matters.
 func Check(string) []runtime.Need {
-	return []runtime.Need{{Name: "Linux", Detail: "the native runtime needs Linux's namespaces, and this is " + goruntime.GOOS, Fix: "Run Greenroom in a Linux virtual machine."}}
+	return []runtime.Need{{Name: "Linux", Detail: "the native runtime needs Linux's namespaces, and this is " + goruntime.GOOS, Fix: "Set runtime.kind to docker, or leave it out."}}
 }

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/greenroom-dev/greenroom/plugins/runtime/internal/divert"
+	"github.com/greenroom-dev/greenroom/containers/divert"
 	"github.com/greenroom-dev/greenroom/plugins/runtime/internal/gateway"
 	"github.com/greenroom-dev/greenroom/plugins/runtime/internal/jail"
 	"github.com/greenroom-dev/greenroom/plugins/runtime/internal/supervisor"
@@ -77,7 +77,7 @@ func (s *seal) SetNames(names []string) {
 	s.names = names
 }
 
-func (s *seal) Site() (supervisor.Site, error) {
+func (s *seal) Site(string) (supervisor.Site, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.built == nil {

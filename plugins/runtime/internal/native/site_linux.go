@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/greenroom-dev/greenroom/containers/divert"
 	"github.com/greenroom-dev/greenroom/plugins/runtime/internal/disk"
-	"github.com/greenroom-dev/greenroom/plugins/runtime/internal/divert"
 	"github.com/greenroom-dev/greenroom/plugins/runtime/internal/jail"
 	"github.com/greenroom-dev/greenroom/plugins/runtime/internal/supervisor"
 	"github.com/greenroom-dev/greenroom/plugins/runtime/internal/toolchain"
@@ -51,6 +51,8 @@ type site struct {
 	builder *jail.Jail
 }
 
+func (*site) Health(runtime.Process) string { return "" }
+
 func (s *site) Close() { s.layer.Close() }
 
 type process struct {
@@ -77,7 +79,7 @@ func (s *site) Run(p runtime.Process, stdout, stderr *os.File) (supervisor.Proce
 	} else {
 		s.forSeal(&spec)
 	}
-	spec.Env = withVariables(spec.Env, p.Env)
+	spec.Env = trust.WithVariables(spec.Env, p.Env)
 	var started *jail.Process
 	if err == nil {
 		started, err = j.Run(spec, stdout, stderr)
@@ -165,16 +167,4 @@ func (s *site) forSeal(spec *jail.Spec) {
 		checkout.Layer = s.layer.Files()
 	}
 	spec.Volumes = []jail.Volume{{At: "/tmp", Upper: s.path("tmp")}, {At: home, Upper: s.path("home")}, {At: buildHome, Layer: s.buildHome()}, checkout}
-}
-
-// withVariables lays a process's own over the runtime's. Its Java options come after ours, and not in their place.
-func withVariables(env []string, own []runtime.Variable) []string {
-	for _, v := range own {
-		env = slices.DeleteFunc(env, func(pair string) bool { return strings.HasPrefix(pair, v.Name+"=") })
-		if v.Name == "JAVA_TOOL_OPTIONS" {
-			v.Value = trust.JavaOptions + " " + v.Value
-		}
-		env = append(env, v.Name+"="+v.Value)
-	}
-	return env
 }

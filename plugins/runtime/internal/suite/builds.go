@@ -12,6 +12,26 @@ import (
 )
 
 func builds(w *world) {
+	steps := []string{"test ! -e out && echo first >out; rm app/readme", "echo second >>out"}
+	equal(w, "the first build's being cached", w.seal().build("1", steps...).Cached, false)
+	equal(w, "the second build's being cached", w.build("1", steps...).Cached, true)
+	w.prints("cat out; ls app", "first\nsecond")
+	equal(w, "the checkout's being written", disk.Exists(w.tree.Dir+"/out") || !disk.Exists(w.tree.Dir+"/app/readme"), false)
+
+	address := w.web().Address
+	w.build("2", "echo more >out")
+	equal(w, "the running service's file", must(get("http://"+address+"/out")), "first\nsecond\n")
+	for range 2 {
+		failed := w.build("bad", "echo bad >out", "exit 3")
+		equal(w, "the failure", fmt.Sprint(failed.Service, " ", failed.Code, failed.Cached), "web 3 false")
+	}
+	slow := w.buildRequest("slow", "sleep 600")
+	slow.Timeout = 50 * time.Millisecond
+	equal(w, "being out of time", must(w.plugin.Build(w.Context(), slow)).TimedOut, true)
+	w.prints("cat out", "more")
+}
+
+func layers(w *world) {
 	var seen atomic.Int32
 	registry := w.outside("tcp", "127.0.0.1:0", &seen)
 	steps := []string{"test ! -e out && client send tcp " + registry + " >out; rm app/readme", "echo cached >>~/cache; cat ~/cache >>out; mkdir ro; touch ro/x; chmod 500 ro"}
@@ -19,7 +39,6 @@ func builds(w *world) {
 	equal(w, "the second build's being cached", w.build("1", steps...).Cached, true)
 	equal(w, "the number of downloads", seen.Load(), 1)
 	w.prints("cat out; ls app", "5cached")
-	equal(w, "the checkout's being written", disk.Exists(w.tree.Dir+"/out") || !disk.Exists(w.tree.Dir+"/app/readme"), false)
 
 	address := w.web().Address
 	w.build("2", steps...)
@@ -29,15 +48,6 @@ func builds(w *world) {
 	}
 	equal(w, "the running service's file", must(get("http://"+address+"/out")), "5cached\n")
 	equal(w, "the number of layers", len(must(os.ReadDir(w.cache+"/layers"))), layer.Kept+1)
-
-	for range 2 {
-		failed := w.build("bad", "echo bad >out", "exit 3")
-		equal(w, "the failure", fmt.Sprint(failed.Service, " ", failed.Code, failed.Cached), "web 3 false")
-	}
-	slow := w.buildRequest("slow", "sleep 600")
-	slow.Timeout = 50 * time.Millisecond
-	equal(w, "being out of time", must(w.plugin.Build(w.Context(), slow)).TimedOut, true)
-	w.prints("cat out", "more")
 }
 
 func revisions(w *world) {

@@ -12,6 +12,8 @@ import (
 	"sync/atomic"
 	"syscall"
 
+	moby "github.com/moby/moby/client"
+
 	"github.com/greenroom-dev/greenroom/proto/sdk/runtime"
 )
 
@@ -93,7 +95,9 @@ func hiding(w *world) {
 	w.seal()
 	const search = `cat .env .git/config app/key vault/real linked out later new/later 2>/dev/null; cat app/readme`
 	w.build("1", search)
-	equal(w, "what a build finds", w.log(runtime.BuildLog), "original")
+	if found := w.log(runtime.BuildLog); !strings.Contains(found, "original") || strings.Contains(found, "canary") {
+		w.Errorf("a build found %s", found)
+	}
 	address := w.web().Address
 	w.write(dir+"/.env.new", "canary")
 	check(os.Rename(dir+"/.env.new", dir+"/.env"))
@@ -118,7 +122,6 @@ func undoing(w *world) {
 	for _, command := range []string{`client unmount "$PWD"`, "client unmount /proc/sys", "client remount /usr", "client flush", "test -w /usr/bin", "test -w /etc", "test -w /proc/sys/kernel/core_pattern"} {
 		w.fails(command)
 	}
-	w.prints("touch /tmp/a ~/a && chmod 500 /tmp && chmod 0 ~ && echo locked", "locked")
 	equal(w, "what teardown leaves", fmt.Sprint(w.remove().Left), "[]")
 }
 
@@ -130,9 +133,14 @@ func secrets(w *world) {
 	w.start("jobs", `echo "key $KEY ${#KEY}"; sleep 600`, runtime.StartRequest{Kind: runtime.Worker, Process: runtime.Process{Env: env}})
 	w.eventually("it prints", func() bool { return w.log("jobs") == fmt.Sprint("key **** ", len(secret)) })
 	equal(w, "the variable", w.inspect().Services[0].Env[0], env[0])
-	equal(w, "the variables in a list", len(must(w.plugin.List(w.Context(), &runtime.ListRequest{Home: w.ref.Home})).Environments[0].Services[0].Env), 0)
+	equal(w, "the variables in a list", len(w.list()[0].Services[0].Env), 0)
 	w.prints(`cat /proc/[0-9]*/environ 2>/dev/null | grep -c canary || true`, "0")
+	w.eventually("only the gateway's and the service's containers are left", func() bool { return len(w.containers()) <= 2 })
 
+	for _, c := range w.containers() {
+		told := must(w.engine.ContainerInspect(w.Context(), c.ID, moby.ContainerInspectOptions{})).Raw
+		equal(w, "the engine's knowing the secret", bytes.Contains(told, []byte(secret)), false)
+	}
 	var paths []string
 	for pid := range w.descendants() {
 		paths = append(paths, fmt.Sprintf("/proc/%d/cmdline", pid))

@@ -46,6 +46,8 @@ func (w *world) signal(argument string, signal os.Signal) {
 	}
 }
 
+func (w *world) gone() bool { return len(w.descendants()) == 0 && w.onEngine() == 0 }
+
 func (w *world) folder() string { return filepath.Join(w.ref.Home, w.ref.ID) }
 
 func lifetimes(w *world) {
@@ -58,7 +60,7 @@ func lifetimes(w *world) {
 	w.eventually("it expires", func() bool { return w.inspect().State == runtime.Expired })
 	equal(w, "web", w.inspect().Services[1].Phase, runtime.Stopped)
 	equal(w, "the log", w.log("jobs"), "working")
-	w.eventually("its processes end", func() bool { return len(w.descendants()) == 0 })
+	w.eventually("its processes end", w.gone)
 	w.refused("extending it", sdk.Unavailable)(w.plugin.Extend(w.Context(), &runtime.ExtendRequest{Environment: w.ref, Expires: w.request.Expires}))
 	w.up()
 	equal(w, "the new environment", fmt.Sprint(w.inspect().State, " ", len(w.inspect().Services)), "alive 0")
@@ -69,14 +71,14 @@ func throwaways(w *world) {
 	w.up()
 	w.web()
 	w.restartPlugin()
-	w.eventually("it is removed", func() bool { return w.inspect().State == runtime.Absent && len(w.descendants()) == 0 })
+	w.eventually("it is removed", func() bool { return w.inspect().State == runtime.Absent && w.gone() })
 }
 
 func folderDeleted(w *world) {
 	w.up()
 	w.web()
 	check(disk.Remove(w.folder()))
-	w.eventually("its processes end", func() bool { return len(w.descendants()) == 0 })
+	w.eventually("its processes end", w.gone)
 }
 
 func kills(w *world) {

@@ -13,16 +13,16 @@ import (
 )
 
 func checkPasses(w *world) {
-	needs := must(w.plugin.Check(w.Context(), &runtime.CheckRequest{Home: w.ref.Home})).Needs
+	needs := w.needs()
 	equal(w, "having needs", len(needs) > 0, true)
 	for _, need := range needs {
 		equal(w, "the fix for "+need.Name+", "+need.Detail, need.Fix, "")
 	}
-	equal(w, "the number of environments", len(must(w.plugin.List(w.Context(), &runtime.ListRequest{Home: w.ref.Home})).Environments), 0)
+	equal(w, "the number of environments", len(w.list()), 0)
 }
 
 func unsealable(w *world) {
-	needs := must(w.plugin.Check(w.Context(), &runtime.CheckRequest{Home: w.ref.Home})).Needs
+	needs := w.needs()
 	fix := needs[len(needs)-1].Fix
 	w.request.Environment = w.ref
 	_, err := w.plugin.Seal(w.Context(), &w.request)
@@ -36,13 +36,20 @@ func processes(w *world) {
 	w.env = append(w.env, "AWS_SECRET_ACCESS_KEY=mine")
 	w.restartPlugin()
 	w.up()
-	w.prints(`echo "$GREETING$AWS_SECRET_ACCESS_KEY"; pwd; echo oops >/dev/stdout`, "it's $HOME\n"+w.tree.Dir+"\noops", runtime.Variable{Name: "GREETING", Value: "it's $HOME"})
+	w.prints(`echo "$GREETING$AWS_SECRET_ACCESS_KEY"; ls; echo oops >/dev/stdout`, "it's $HOME\napp\noops", runtime.Variable{Name: "GREETING", Value: "it's $HOME"})
 	w.prints(`test "$(id -u)" != 0 && id -un >/dev/null && touch ~/a /tmp/b /dev/shm/c && echo changed >app/readme && rm -r app && mkdir app`, "")
-	w.prints("ls ~/a /tmp/b >/dev/null && cat app/readme", "original")
+	w.prints("cat app/readme", "original")
 	_, code := w.run("exit 7")
 	equal(w, "an exit's code", code, 7)
 	_, code = w.run("kill -9 $$")
 	equal(w, "a signal's code", code, 137)
+}
+
+func sharing(w *world) {
+	w.up()
+	w.prints("echo a >~/a; echo b >/tmp/b; pwd", w.tree.Dir)
+	w.prints("cat ~/a /tmp/b && chmod 500 /tmp && chmod 0 ~", "a\nb")
+	equal(w, "what teardown leaves", fmt.Sprint(w.remove().Left), "[]")
 }
 
 func timeouts(w *world) {
@@ -118,13 +125,13 @@ func failures(w *world) {
 
 func restarts(w *world) {
 	w.up()
-	const command = "echo run >>runs; echo run >>/tmp/runs; client daemon serve :3000; sleep 600"
+	const command = "echo run >>runs; client daemon serve :3000; sleep 600"
 	first := w.start("web", command, runtime.StartRequest{Kind: runtime.Web, Port: 3000})
 	second := w.start("web", command, runtime.StartRequest{Kind: runtime.Web, Port: 3000, Stamp: "2"})
 	equal(w, "the address", second.Address, first.Address)
 	equal(w, "the stamp", w.inspect().Services[0].Stamp, "2")
 	equal(w, "its own file", must(get("http://"+second.Address+"/runs")), "run\n")
-	w.prints("cat /tmp/runs; test ! -e runs", "run\nrun")
+	w.prints("test ! -e runs", "")
 }
 
 func stops(w *world) {
@@ -146,7 +153,7 @@ func sideBySide(w *world) {
 		w.up()
 		addresses[w.ref.ID] = w.start("web", "echo "+w.ref.ID+" >id; client serve :3000", runtime.StartRequest{Kind: runtime.Web, Port: 3000}).Address
 	}
-	equal(w, "the number of environments", len(must(w.plugin.List(w.Context(), &runtime.ListRequest{Home: w.ref.Home})).Environments), 5)
+	equal(w, "the number of environments", len(w.list()), 5)
 	for id, address := range addresses {
 		equal(w, "the page", must(get("http://"+address+"/id")), id+"\n")
 		w.ref.ID = id

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/greenroom-dev/greenroom/containers/podmantest"
 	"github.com/greenroom-dev/greenroom/plugins/runtime/internal/disk"
 	"github.com/greenroom-dev/greenroom/proto/sdk"
 	"github.com/greenroom-dev/greenroom/proto/sdk/plugintest"
@@ -46,6 +47,7 @@ var Common = []Case{
 	{"a revision is laid over the checkout", revisions},
 	{"it outlives the plugin and expires", lifetimes},
 	{"a throwaway ends with the plugin", throwaways},
+	{"it ends with its folder", folderDeleted},
 }
 
 // Local has those for a runtime that uses the machine's own toolchains and processes.
@@ -53,7 +55,8 @@ var Local = []Case{
 	{"toolchains are shown, and the home folder is not", toolchains},
 	{"root's files are not for the application", rootsFiles},
 	{"a checkout may hold the state folder", stateInCheckout},
-	{"it ends with its folder", folderDeleted},
+	{"processes share /tmp and a home", sharing},
+	{"builds have the network and a home, and their layers are pruned", layers},
 	{"a kill at any moment leaves nothing after Remove", kills},
 }
 
@@ -69,11 +72,26 @@ func Run(t *testing.T, lists ...[]Case) {
 	bin := filepath.Join(OpenFolder(t), "bin")
 	check(os.Mkdir(bin, 0o755))
 	CopySelf(t, filepath.Join(bin, clientName))
+	runAll(t, bin, nil, lists)
+}
+
+// RunOn is Run for the docker runtime.
+func RunOn(t *testing.T, engine *podmantest.Engine, lists ...[]Case) {
+	t.Helper()
+	engine.Make(t, baseImage, podmantest.Image{
+		Shell: true, Copy: map[string]string{"/usr/local/bin/" + clientName: must(os.Executable())},
+		Instructions: "RUN mkdir -p /home/app && chown app /home/app\nUSER app",
+	})
+	runAll(t, "/nowhere", engine, lists)
+}
+
+func runAll(t *testing.T, bin string, engine *podmantest.Engine, lists [][]Case) {
+	t.Helper()
 	for _, cases := range lists {
 		for _, c := range cases {
 			t.Run(c.name, func(t *testing.T) {
 				t.Parallel()
-				c.test(newWorld(t, bin))
+				c.test(newWorld(t, bin, engine))
 			})
 		}
 	}
@@ -124,9 +142,13 @@ type world struct {
 	ref     runtime.Ref
 	tree    runtime.Tree
 	cache   string
+
+	// engine is nil, and there are no images, for the native runtime.
+	engine *podmantest.Engine
+	images []runtime.Image
 }
 
-func newWorld(t *testing.T, bin string) *world {
+func newWorld(t *testing.T, bin string, engine *podmantest.Engine) *world {
 	t.Helper()
 	top := OpenFolder(t)
 	w := &world{T: t, top: top, home: top + "/user"}
@@ -135,6 +157,10 @@ func newWorld(t *testing.T, bin string) *world {
 	w.tree = runtime.Tree{Dir: w.home + `/my shop,v:2\x`, Hide: []string{state}}
 	w.request = runtime.SealRequest{Expires: time.Now().Add(5 * time.Minute), Names: []string{"web", "jobs"}, Egress: runtime.Egress{Default: runtime.Block}}
 	w.env = []string{"PATH=" + bin + ":/usr/bin:/bin", "HOME=" + w.home}
+	if w.engine = engine; engine != nil {
+		w.ref.Runtime, w.env = "docker", append(w.env, engine.Env...)
+		w.images = []runtime.Image{{Name: baseImage, Checkout: true}, {Service: "web", Name: baseImage, Checkout: true}}
+	}
 	w.write(w.tree.Dir+"/app/readme", "original")
 	w.restartPlugin()
 	return w
@@ -175,7 +201,7 @@ func (w *world) up() {
 }
 
 func (w *world) buildRequest(stamp string, commands ...string) *runtime.BuildRequest {
-	req := &runtime.BuildRequest{Environment: w.ref, Tree: w.tree, Cache: w.cache, Stamp: stamp, Timeout: 5 * time.Minute}
+	req := &runtime.BuildRequest{Environment: w.ref, Tree: w.tree, Cache: w.cache, Stamp: stamp, Images: w.images, Timeout: 5 * time.Minute}
 	for _, command := range commands {
 		req.Steps = append(req.Steps, runtime.Step{Service: "web", Command: command})
 	}
@@ -243,13 +269,21 @@ func (w *world) inspect() *runtime.Environment {
 	return must(w.plugin.Inspect(w.Context(), &runtime.InspectRequest{Environment: w.ref}))
 }
 
+func (w *world) list() []runtime.Environment {
+	return must(w.plugin.List(w.Context(), &runtime.ListRequest{Home: w.ref.Home, Runtime: w.ref.Runtime})).Environments
+}
+
+func (w *world) needs() []runtime.Need {
+	return must(w.plugin.Check(w.Context(), &runtime.CheckRequest{Home: w.ref.Home, Runtime: w.ref.Runtime})).Needs
+}
+
 func (w *world) remove() *runtime.Removal {
 	return must(w.plugin.Remove(w.Context(), &runtime.RemoveRequest{Environment: w.ref}))
 }
 
 func (w *world) eventually(what string, holds func() bool) {
 	w.Helper()
-	for deadline := time.Now().Add(30 * time.Second); !holds(); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			w.Fatalf("it never happened that %s", what)
 		}

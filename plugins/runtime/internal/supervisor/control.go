@@ -2,12 +2,13 @@ package supervisor
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/gob"
 	"errors"
-	"fmt"
 	"io"
 	"net"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/greenroom-dev/greenroom/proto/sdk"
@@ -70,14 +71,22 @@ func callOf(req any) (c call) {
 	return c
 }
 
-// socket uses the control socket by a path that is short however long the folder's is.
-func socket[T any](f Folder, use func(path string) (T, error)) (none T, _ error) {
-	dir, err := os.Open(string(f))
-	if err != nil {
-		return none, err
+// maxSocketPath is what macOS allows, which is a little less than Linux does.
+const maxSocketPath = 103
+
+// socket uses the control socket by a path that is short however long the folder's is: if need be, through a link that lasts a moment.
+func socket[T any](f Folder, use func(path string) (T, error)) (none T, err error) {
+	if path := f.path(socketFile); len(path) <= maxSocketPath {
+		return use(path)
 	}
-	defer dir.Close()
-	return use(fmt.Sprintf("/proc/self/fd/%d/%s", dir.Fd(), socketFile))
+	for _, tmp := range []string{"/tmp", os.TempDir()} {
+		link := filepath.Join(tmp, "greenroom-"+rand.Text()[:16])
+		if err = os.Symlink(f.dir, link); err == nil {
+			defer os.Remove(link) //nolint:gocritic // the loop ends here
+			return use(filepath.Join(link, socketFile))
+		}
+	}
+	return none, err
 }
 
 // Call has an environment's supervisor serve a request. Ending ctx ends the supervisor's work on it.

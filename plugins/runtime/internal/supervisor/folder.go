@@ -24,20 +24,23 @@ const (
 )
 
 // A Folder has all that an environment keeps on disk.
-type Folder string
-
-// FolderOf returns an environment's, which may not exist.
-func FolderOf(ref runtime.Ref) (Folder, error) {
-	if !filepath.IsAbs(ref.Home) {
-		return "", sdk.Invalidf("home", "the folder for environments must be an absolute path")
-	}
-	if ref.ID == "" || len(ref.ID) > 32 || strings.Trim(ref.ID, "abcdefghijklmnopqrstuvwxyz0123456789-") != "" {
-		return "", sdk.Invalidf("id", "an environment's id has 1 to 32 small letters, digits and hyphens")
-	}
-	return Folder(filepath.Join(disk.Resolve(ref.Home), ref.ID)), nil
+type Folder struct {
+	dir     string
+	runtime Runtime
 }
 
-func (f Folder) path(name string) string { return filepath.Join(string(f), name) }
+// FolderOf returns an environment's, which may not exist.
+func FolderOf(r Runtime, ref runtime.Ref) (Folder, error) {
+	if !filepath.IsAbs(ref.Home) {
+		return Folder{}, sdk.Invalidf("home", "the folder for environments must be an absolute path")
+	}
+	if ref.ID == "" || len(ref.ID) > 32 || strings.Trim(ref.ID, "abcdefghijklmnopqrstuvwxyz0123456789-") != "" {
+		return Folder{}, sdk.Invalidf("id", "an environment's id has 1 to 32 small letters, digits and hyphens")
+	}
+	return Folder{filepath.Join(disk.Resolve(ref.Home), ref.ID), r}, nil
+}
+
+func (f Folder) path(name string) string { return filepath.Join(f.dir, name) }
 
 // Logs is the folder of its logs.
 func (f Folder) Logs() string { return f.path("logs") }
@@ -58,7 +61,7 @@ func (f Folder) load() record {
 	var r record
 	text, _ := os.ReadFile(f.path(recordFile))
 	if json.Unmarshal(text, &r) != nil {
-		return record{Environment: runtime.Environment{ID: filepath.Base(string(f)), State: runtime.Dead}}
+		return record{Environment: runtime.Environment{ID: filepath.Base(f.dir), State: runtime.Dead}}
 	}
 	return r
 }
@@ -89,7 +92,7 @@ func (f Folder) Inspect(ctx context.Context) (*runtime.Environment, error) {
 	asking, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	for ; ; time.Sleep(2 * time.Millisecond) {
-		busy := locked(string(f)) || locked(f.path(aliveFile)) // it is alive, or on its way up or down
+		busy := locked(f.dir) || locked(f.path(aliveFile)) // it is alive, or on its way up or down
 		e, err := Call[runtime.Environment](asking, f, &runtime.InspectRequest{})
 		switch {
 		case err == nil || ctx.Err() != nil:
@@ -113,7 +116,7 @@ func locked(path string) bool {
 // remains describes an environment of which nothing runs.
 func (f Folder) remains() *runtime.Environment {
 	r := f.load()
-	if _, err := os.Stat(string(f)); errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Stat(f.dir); errors.Is(err, fs.ErrNotExist) {
 		return &runtime.Environment{ID: r.ID, State: runtime.Absent}
 	}
 	if r.State != runtime.Expired {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -128,7 +129,7 @@ func (s *supervisor) exec(ctx context.Context, req *runtime.ExecRequest) (*runti
 	if err := checkProcess(req.Process); err != nil {
 		return nil, err
 	}
-	site, err := s.backend.Site()
+	site, err := s.backend.Site(req.Service)
 	if err != nil {
 		return nil, err
 	}
@@ -155,10 +156,15 @@ func (s *supervisor) build(ctx context.Context, req *BuildRequest) (*runtime.Exi
 	began := time.Now()
 	ctx, cancel := within(ctx, req.Timeout)
 	defer cancel()
-	exit, err := s.backend.Build(ctx, &req.BuildRequest, req.Environ, func(ctx context.Context, site Site, step runtime.Step) (*runtime.Exit, error) {
+	output, log := io.Pipe()
+	var copying sync.WaitGroup
+	copying.Go(func() { s.logs.Copy(runtime.BuildLog, "stdout", output, masking(nil)) })
+	defer copying.Wait()
+	defer log.Close()
+	exit, err := s.backend.Build(ctx, Job{BuildRequest: req, Log: log, Run: func(ctx context.Context, site Site, step runtime.Step) (*runtime.Exit, error) {
 		s.logs.Note(runtime.BuildLog, "%s: %s", step.Service, step.Command)
 		return s.finish(ctx, site, runtime.Process{Name: runtime.BuildLog, Command: step.Command, Dir: step.Dir})
-	})
+	}})
 	if errors.Is(err, context.DeadlineExceeded) {
 		exit, err = &runtime.Exit{Code: 137, TimedOut: true}, nil
 	}

@@ -84,9 +84,12 @@ func (s *supervisor) start(ctx context.Context, req *runtime.StartRequest) (*run
 	if err := s.checkPort(req); err != nil {
 		return nil, err
 	}
-	site, err := s.backend.Site()
+	site, err := s.backend.Site(req.Process.Name)
 	if err != nil {
 		return nil, err
+	}
+	if req.Health.Path == "" && req.Health.Command == "" {
+		req.Health.Command = site.Health(req.Process)
 	}
 	v := s.claim(req.Process.Name)
 	v.halt()

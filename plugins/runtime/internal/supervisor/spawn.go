@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"syscall"
@@ -20,15 +19,15 @@ import (
 	"github.com/greenroom-dev/greenroom/proto/sdk/runtime"
 )
 
-// Flag with a folder makes the plugin's binary call Supervise.
+// Flag with a runtime's name and a folder makes the plugin's binary call Supervise.
 const Flag = "--supervise"
 
 // Seal makes the environment, or changes the edges of one that is alive.
 func (f Folder) Seal(ctx context.Context, req *runtime.SealRequest) (*runtime.Environment, error) {
 	var held *os.File
-	for err := fs.ErrNotExist; held == nil; held, err = disk.Lock(ctx, string(f), disk.Exclusive) {
+	for err := fs.ErrNotExist; held == nil; held, err = disk.Lock(ctx, f.dir, disk.Exclusive) {
 		if errors.Is(err, fs.ErrNotExist) {
-			err = os.MkdirAll(string(f), 0o700)
+			err = os.MkdirAll(f.dir, 0o700)
 		}
 		if err != nil {
 			return nil, sdk.Unavailablef("the environment's folder cannot be made: %v", err).WithNext("Check that the state folder is yours to write, and that its disk has room.")
@@ -44,7 +43,7 @@ func (f Folder) Seal(ctx context.Context, req *runtime.SealRequest) (*runtime.En
 	e, err := f.spawn(ctx, req)
 	if err != nil {
 		f.clear(context.WithoutCancel(ctx))
-		_ = os.Remove(string(f))
+		_ = os.Remove(f.dir)
 	}
 	return e, err
 }
@@ -65,7 +64,7 @@ func (f Folder) spawn(ctx context.Context, req *runtime.SealRequest) (*runtime.E
 	}
 	defer report.Close()
 	keepOwnFiles()
-	cmd := exec.Command("/proc/self/exe", Flag, string(f)) //nolint:noctx // it outlives the call that starts it
+	cmd := exec.Command(self(), Flag, f.runtime.Name, f.dir) //nolint:noctx // it outlives the call that starts it
 	cmd.Args[0], cmd.Dir, cmd.ExtraFiles = os.Args[0], "/", []*os.File{alive, reporter}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	lifeline, err := cmd.StdinPipe()
@@ -83,9 +82,14 @@ func (f Folder) spawn(ctx context.Context, req *runtime.SealRequest) (*runtime.E
 
 // keepOwnFiles stops files that the host inherited from passing on: a supervisor would hold a caller's pipe open for days.
 func keepOwnFiles() {
-	entries, _ := os.ReadDir("/proc/self/fd")
-	for _, entry := range entries {
-		if fd, _ := strconv.Atoi(entry.Name()); fd > 2 {
+	dir, err := os.Open(openFiles)
+	if err != nil {
+		return
+	}
+	defer dir.Close()
+	names, _ := dir.Readdirnames(0)
+	for _, name := range names {
+		if fd, _ := strconv.Atoi(name); fd > 2 {
 			syscall.CloseOnExec(fd)
 		}
 	}
@@ -93,16 +97,17 @@ func keepOwnFiles() {
 
 // Remove ends the environment and deletes its folder.
 func (f Folder) Remove(ctx context.Context) (*runtime.Removal, error) {
-	held, err := disk.Lock(ctx, string(f), disk.Exclusive)
+	held, err := disk.Lock(ctx, f.dir, disk.Exclusive)
 	if errors.Is(err, fs.ErrNotExist) {
-		return &runtime.Removal{}, nil
+		found, left := f.sweep(ctx)
+		return &runtime.Removal{Existed: found, Left: left}, nil
 	} else if err != nil {
 		return nil, err
 	}
 	defer held.Close()
 	left := f.clear(ctx)
-	if err := os.Remove(string(f)); err != nil && len(left) == 0 && disk.Exists(string(f)) {
-		left = append(left, "the folder "+string(f))
+	if err := os.Remove(f.dir); err != nil && len(left) == 0 && disk.Exists(f.dir) {
+		left = append(left, "the folder "+f.dir)
 	}
 	return &runtime.Removal{Existed: true, Left: left}, nil
 }
@@ -112,12 +117,15 @@ func (f Folder) clear(ctx context.Context) (left []string) {
 	if !f.halt(ctx) {
 		return []string{"processes that would not end"}
 	}
+	if _, left := f.sweep(ctx); len(left) > 0 {
+		return left // and the folder stays, which says where they are
+	}
 	for _, cache := range f.load().Caches {
 		if err := layer.Prune(cache); err != nil {
 			left = append(left, fmt.Sprintf("a build's files (%v)", err))
 		}
 	}
-	entries, _ := os.ReadDir(string(f))
+	entries, _ := os.ReadDir(f.dir)
 	for _, entry := range entries {
 		err := disk.Remove(f.path(entry.Name()))
 		// If init was killed as well as the supervisor, the kernel may still be ending what writes here.
@@ -130,6 +138,30 @@ func (f Folder) clear(ctx context.Context) (left []string) {
 		}
 	}
 	return left
+}
+
+func (f Folder) sweep(ctx context.Context) (found bool, left []string) {
+	if f.runtime.Sweep == nil {
+		return false, nil
+	}
+	return f.runtime.Sweep(ctx, f.dir)
+}
+
+// Bury sweeps up after a supervisor that died, unless another call is at work on the folder. Its logs stay.
+func (f Folder) Bury(ctx context.Context) {
+	if f.runtime.Sweep == nil {
+		return
+	}
+	held, err := disk.TryLock(f.dir, disk.Exclusive)
+	if err != nil {
+		return
+	}
+	defer held.Close()
+	if !locked(f.path(aliveFile)) {
+		ctx, cancel := context.WithTimeout(ctx, 2*patience)
+		defer cancel()
+		f.sweep(ctx)
+	}
 }
 
 // halt asks the supervisor to end, then kills it, and says whether all of the environment has gone.
@@ -153,7 +185,7 @@ func (f Folder) halt(ctx context.Context) bool {
 	return false
 }
 
-// kill takes a pidfd before it looks at the process, so the signal cannot reach one that has reused the id.
+// kill checks that the id is still the supervisor's. On Linux it takes a pidfd first, so that this cannot change.
 func (f Folder) kill() {
 	pid := f.load().PID
 	process, err := os.FindProcess(pid)
@@ -161,8 +193,7 @@ func (f Folder) kill() {
 		return
 	}
 	defer process.Release() //nolint:errcheck // it only closes the pidfd
-	args, _ := os.ReadFile(filepath.Join("/proc", strconv.Itoa(pid), "cmdline"))
-	if strings.HasSuffix(string(args), "\x00"+Flag+"\x00"+string(f)+"\x00") {
+	if strings.Contains(argumentsOf(pid), strings.Join([]string{"", Flag, f.runtime.Name, f.dir, ""}, "\x00")) {
 		_ = process.Kill()
 	}
 }

@@ -50,7 +50,7 @@ type supervisor struct {
 
 // Supervise keeps the environment in dir until it ends, and returns an exit code.
 // It has its request on stdin, the folder's lock as file 3, and a pipe for its answer as file 4.
-func Supervise(dir string, open Opener) int {
+func Supervise(r Runtime, dir string) int {
 	syscall.CloseOnExec(3)
 	syscall.CloseOnExec(4)
 	held, report := os.NewFile(3, aliveFile), os.NewFile(4, "report")
@@ -59,7 +59,7 @@ func Supervise(dir string, open Opener) int {
 	if gob.NewDecoder(os.Stdin).Decode(&req) != nil {
 		return 1
 	}
-	s := &supervisor{folder: Folder(dir), links: map[int]*link{}}
+	s := &supervisor{folder: Folder{dir, r}, links: map[int]*link{}}
 	s.life, s.end = context.WithCancelCause(context.Background())
 	if req.Throwaway {
 		go func() {
@@ -67,7 +67,7 @@ func Supervise(dir string, open Opener) int {
 			s.end(errAbandoned)
 		}()
 	}
-	err := s.seal(&req, held, open)
+	err := s.seal(&req, held)
 	writeAnswer(report, s.inspect(), err)
 	if _ = report.Close(); err != nil {
 		return 1
@@ -77,9 +77,9 @@ func Supervise(dir string, open Opener) int {
 	return 0
 }
 
-func (s *supervisor) seal(req *runtime.SealRequest, held *os.File, open Opener) (err error) {
+func (s *supervisor) seal(req *runtime.SealRequest, held *os.File) (err error) {
 	s.record = record{PID: os.Getpid(), Environment: runtime.Environment{
-		ID: filepath.Base(string(s.folder)), State: runtime.Alive, Created: time.Now(), Expires: req.Expires,
+		ID: filepath.Base(s.folder.dir), State: runtime.Alive, Created: time.Now(), Expires: req.Expires,
 	}}
 	if err := errors.Join(s.folder.save(s.record), os.Mkdir(s.folder.Gateway(), 0o700)); err != nil {
 		return err
@@ -90,7 +90,7 @@ func (s *supervisor) seal(req *runtime.SealRequest, held *os.File, open Opener) 
 	if s.gateway, err = gateway.New(s.folder.Gateway(), req.Egress); err != nil {
 		return err
 	}
-	if s.backend, err = open(string(s.folder), held, s.gateway); err != nil {
+	if s.backend, err = s.folder.runtime.Open(s.folder.dir, held, s.gateway); err != nil {
 		return err
 	}
 	s.backend.SetNames(req.Names)
@@ -160,12 +160,12 @@ func (s *supervisor) close(throwaway bool) {
 	// Whoever holds the folder for long is about to empty it.
 	ctx, cancel := context.WithTimeout(context.Background(), tick)
 	defer cancel()
-	if held, err := disk.Lock(ctx, string(s.folder), disk.Exclusive); err == nil {
+	if held, err := disk.Lock(ctx, s.folder.dir, disk.Exclusive); err == nil {
 		defer held.Close()
 		for _, cache := range s.record.Caches {
 			_ = layer.Prune(cache)
 		}
-		_ = disk.Remove(string(s.folder))
+		_ = disk.Remove(s.folder.dir)
 	}
 }
 

@@ -8,13 +8,17 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
+
+	"github.com/greenroom-dev/greenroom/proto/sdk/runtime"
 )
 
 // Where a process finds the files.
 const (
-	Bundle    = "/etc/greenroom/bundle.pem"
-	authority = "/etc/greenroom/authority.pem"
-	javaStore = "/etc/greenroom/truststore.jks"
+	Dir       = "/etc/greenroom"
+	Bundle    = Dir + "/bundle.pem"
+	authority = Dir + "/authority.pem"
+	javaStore = Dir + "/truststore.jks"
 )
 
 // JavaOptions belong in JAVA_TOOL_OPTIONS.
@@ -86,4 +90,16 @@ func keyStore(bundle []byte) []byte {
 	}
 	sum := sha1.Sum(slices.Concat(password, []byte("Mighty Aphrodite"), store)) // the format's own salt
 	return append(store, sum[:]...)
+}
+
+// WithVariables lays a process's own over the runtime's. Its Java options come after ours, and not in their place.
+func WithVariables(env []string, own []runtime.Variable) []string {
+	for _, v := range own {
+		env = slices.DeleteFunc(env, func(pair string) bool { return strings.HasPrefix(pair, v.Name+"=") })
+		if v.Name == "JAVA_TOOL_OPTIONS" {
+			v.Value = JavaOptions + " " + v.Value
+		}
+		env = append(env, v.Name+"="+v.Value)
+	}
+	return env
 }

@@ -1,4 +1,4 @@
-package divert
+package native
 
 import (
 	"bufio"
@@ -18,6 +18,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/greenroom-dev/greenroom/containers/divert"
 	"github.com/greenroom-dev/greenroom/plugins/runtime/internal/gateway"
 	"github.com/greenroom-dev/greenroom/proto/sdk/runtime"
 )
@@ -54,7 +55,7 @@ func must[T any](value T, err error) T {
 
 func dialer(dns string) *net.Dialer {
 	return &net.Dialer{Resolver: &net.Resolver{PreferGo: true, Dial: func(ctx context.Context, _, _ string) (net.Conn, error) {
-		return new(net.Dialer).DialContext(ctx, dns, Resolver+":53")
+		return new(net.Dialer).DialContext(ctx, dns, divert.Resolver+":53")
 	}}}
 }
 
@@ -82,9 +83,9 @@ func TestAllTrafficReachesTheGateway(t *testing.T) {
 	if !inside(t) {
 		return
 	}
-	files, dir := must(Open()), t.TempDir()
+	files, dir := must(divert.Open(gateway.Own())), t.TempDir()
 	families := map[string]string{"4": "192.0.2.7"}
-	if len(files) > tcp6File {
+	if len(files) == 5 {
 		families["6"] = "2001:db8::7"
 	}
 	local := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, "for ", r.Host) }))
@@ -94,7 +95,7 @@ func TestAllTrafficReachesTheGateway(t *testing.T) {
 		{Host: "mail.test", Mode: runtime.Capture},
 	}}))
 	served := make(chan error)
-	go func() { served <- Serve(files, g) }()
+	go func() { served <- divert.Serve(files, g) }()
 
 	if status, _ := get("tcp", "udp", local.URL); status != http.StatusOK || len(must(gateway.ReadTraffic(dir, 1)).Recent) != 0 {
 		t.Errorf("loopback was not left alone: %d", status)
@@ -134,7 +135,7 @@ func TestAFloodOfDatagramsIsCountedInFull(t *testing.T) {
 	if !inside(t) {
 		return
 	}
-	files, dir := must(Open()), t.TempDir()
+	files, dir := must(divert.Open(gateway.Own())), t.TempDir()
 	g := must(gateway.New(dir, runtime.Egress{}))
 	defer g.Close()
 	conn, sent := must(dialer("udp").Dial("udp4", "192.0.2.7:9")), int64(0)
@@ -145,7 +146,7 @@ func TestAFloodOfDatagramsIsCountedInFull(t *testing.T) {
 	for range 20000 { // more than the socket holds, since nothing reads it yet
 		send()
 	}
-	go Serve(files, g) //nolint:errcheck // the tallies show whether it ran
+	go divert.Serve(files, g) //nolint:errcheck // the tallies show whether it ran
 	var marked bool
 	awaitTallies(t, dir, func(got []runtime.Tally) bool {
 		var counted int64
@@ -164,27 +165,13 @@ func TestServeReturnsWhenASocketFails(t *testing.T) {
 	if !inside(t) {
 		return
 	}
-	files := must(Open())
+	files := must(divert.Open(gateway.Own()))
 	g := must(gateway.New(t.TempDir(), runtime.Egress{}))
 	defer g.Close()
-	if err := syscall.Shutdown(int(files[tcp4File].Fd()), syscall.SHUT_RDWR); err != nil {
+	if err := syscall.Shutdown(int(files[len(files)-1].Fd()), syscall.SHUT_RDWR); err != nil {
 		t.Fatal(err)
 	}
-	if Serve(files, g) == nil {
+	if divert.Serve(files, g) == nil {
 		t.Error("Serve gave no error")
 	}
-}
-
-func FuzzDropped(f *testing.F) {
-	packet := append([]byte{0x45, 16: 192, 0, 2, 7}, 0, 1, 0, 53)
-	if got := destination(packet); got != netip.MustParseAddrPort("192.0.2.7:53") {
-		f.Fatalf("read %v", got)
-	}
-	f.Add(append([]byte{2, 0, 0, 1, 28, 0, packetPayload, 0}, packet...))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		destination(data)
-		if to, _, ok := parseDropped(syscall.NetlinkMessage{Header: syscall.NlMsghdr{Type: logPacket}, Data: data}); ok != to.IsValid() {
-			t.Errorf("%v, %v", to, ok)
-		}
-	})
 }

@@ -11,13 +11,11 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
-
-	"github.com/greenroom-dev/greenroom/plugins/runtime/internal/gateway"
 )
 
 // Serve hands the gateway what comes on Open's files, which it takes over and closes.
 // It returns nil once the gateway is closed, and an error if any socket fails.
-func Serve(files []*os.File, g *gateway.Gateway) error {
+func Serve(files []*os.File, g Gateway) error {
 	if len(files) != tcp6File && len(files) != tcp6File+1 {
 		closeAll(files)
 		return fmt.Errorf("the gateway was given %d sockets, which are not those of divert.Open", len(files))
@@ -36,7 +34,7 @@ func Serve(files []*os.File, g *gateway.Gateway) error {
 	}
 }
 
-func serveFile(ctx context.Context, role int, file *os.File, g *gateway.Gateway) error {
+func serveFile(ctx context.Context, role int, file *os.File, g Gateway) error {
 	defer file.Close()
 	switch role {
 	case droppedFile:
@@ -69,7 +67,7 @@ func serveFile(ctx context.Context, role int, file *os.File, g *gateway.Gateway)
 	return accept(listener, func(conn net.Conn) { g.Accept(conn, originalDestination(conn.(*net.TCPConn))) })
 }
 
-func serveDNS(socket net.PacketConn, g *gateway.Gateway) error {
+func serveDNS(socket net.PacketConn, g Gateway) error {
 	for query := make([]byte, 4096); ; {
 		n, from, err := socket.ReadFrom(query)
 		if err != nil {

@@ -10,8 +10,6 @@ import (
 
 	"github.com/mdlayher/netlink"
 	"golang.org/x/sys/unix"
-
-	"github.com/greenroom-dev/greenroom/plugins/runtime/internal/gateway"
 )
 
 const logGroup = 1
@@ -64,7 +62,7 @@ func duplicate(raw syscall.RawConn) (file *os.File, err error) {
 }
 
 // serveDropped logs dropped datagrams. Those that the socket had no room for leave a gap in the numbers, and are counted.
-func serveDropped(socket *os.File, g *gateway.Gateway) error {
+func serveDropped(socket *os.File, g Gateway) error {
 	var next uint32
 	for buffer := make([]byte, 64<<10); ; {
 		n, err := socket.Read(buffer)

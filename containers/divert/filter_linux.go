@@ -7,13 +7,11 @@ import (
 	"github.com/google/nftables"
 	"github.com/google/nftables/expr"
 	"golang.org/x/sys/unix"
-
-	"github.com/greenroom-dev/greenroom/plugins/runtime/internal/gateway"
 )
 
 // filter leaves local traffic alone, redirects all other TCP to port, and drops the rest, which makes the
 // sender's call fail at once. Dropped UDP is reported to logGroup.
-func filter() error {
+func filter(v4, v6 netip.Addr) error {
 	// Closing a netfilter socket waits for the kernel to finish with the rules, which nothing here needs.
 	conn, err := nftables.New(nftables.AsLasting())
 	if err != nil {
@@ -23,7 +21,6 @@ func filter() error {
 	table := conn.AddTable(&nftables.Table{Family: nftables.TableFamilyINet, Name: "greenroom"})
 	chain := func(name string, kind nftables.ChainType, priority *nftables.ChainPriority, policy nftables.ChainPolicy, last ...expr.Any) {
 		c := conn.AddChain(&nftables.Chain{Table: table, Name: name, Type: kind, Hooknum: nftables.ChainHookOutput, Priority: priority, Policy: &policy})
-		v4, v6 := gateway.Own()
 		for _, local := range [][]byte{{127}, v4.AsSlice(), netip.IPv6Loopback().AsSlice(), v6.AsSlice()} {
 			conn.AddRule(&nftables.Rule{Table: table, Chain: c, Exprs: acceptTo(local)})
 		}

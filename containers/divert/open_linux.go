@@ -9,11 +9,10 @@ import (
 	"net"
 	"net/netip"
 	"os"
+	"slices"
 
 	"github.com/mdlayher/netlink"
 	"golang.org/x/sys/unix"
-
-	"github.com/greenroom-dev/greenroom/plugins/runtime/internal/gateway"
 )
 
 // port is where TCP is redirected. No protocol has it, so no service wants it.
@@ -32,13 +31,13 @@ const (
 )
 
 // Open sets up the caller's network namespace, which must be new, and returns the sockets for Serve.
-// It needs CAP_NET_ADMIN and CAP_NET_BIND_SERVICE there.
-func Open() (files []*os.File, err error) {
-	ipv6, err := route()
+// It needs CAP_NET_ADMIN and CAP_NET_BIND_SERVICE there. The addresses become its own.
+func Open(v4, v6 netip.Addr) (files []*os.File, err error) {
+	ipv6, err := route(v4, v6)
 	if err != nil {
 		return nil, fmt.Errorf("routing to loopback: %w", err)
 	}
-	if err := filter(); err != nil {
+	if err := filter(v4, v6); err != nil {
 		return nil, fmt.Errorf("adding nftables rules, for which the kernel needs nf_tables with nat, redir and log: %w", err)
 	}
 	sockets := []func() (*os.File, error){
@@ -87,16 +86,18 @@ func closeAll(files []*os.File) {
 
 // route brings loopback up and makes it the way to everywhere. It gets addresses that are
 // not loopback's own, without which getaddrinfo takes the machine to be offline.
-func route() (ipv6 bool, err error) {
+func route(v4, v6 netip.Addr) (ipv6 bool, err error) {
 	conn, err := netlink.Dial(unix.NETLINK_ROUTE, nil)
 	if err != nil {
 		return false, err
 	}
 	defer conn.Close()
+	if links, err := net.Interfaces(); err != nil || slices.ContainsFunc(links, func(l net.Interface) bool { return l.Index != loopback && l.Flags&net.FlagUp != 0 }) {
+		return false, errors.Join(err, errors.New("the network has an interface beside loopback"))
+	}
 	if err := ask(conn, unix.RTM_SETLINK, unix.IfInfomsg{Index: loopback, Flags: unix.IFF_UP, Change: unix.IFF_UP}); err != nil {
 		return false, err
 	}
-	v4, v6 := gateway.Own()
 	if err := routeFamily(conn, unix.AF_INET, v4, unix.RTN_UNICAST); err != nil {
 		return false, err
 	}
