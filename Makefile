@@ -41,7 +41,7 @@ build: binaries ## Put greenroom and every bundled plugin in bin/
 binaries:
 	$(GO_BUILD) -ldflags '-s -w -X main.version=$(VERSION)' -o "$(BIN)/greenroom$(EXE)" ./host/cmd/greenroom
 	@$(foreach p,$(PLUGINS),echo go build ./$p && $(GO_BUILD) -ldflags '-s -w' -o "$(BIN)/$(call binary,$p)$(EXE)" ./$p &&) true
-	@$(foreach a,$(GATEWAY_ARCHS),echo go build $(GATEWAY) && CGO_ENABLED=0 GOOS=linux GOARCH=$a go build $(if $(RELEASE),-trimpath) -ldflags '-s -w' -o "$(BIN)/greenroom-gateway-linux-$a" $(GATEWAY) &&) true
+	@$(foreach a,$(GATEWAY_ARCHS),echo go build $(GATEWAY) && CGO_ENABLED=0 GOOS=linux GOARCH=$a go build $(if $(RELEASE),-trimpath) -buildvcs=false -ldflags '-s -w' -o "$(BIN)/greenroom-gateway-linux-$a" $(GATEWAY) &&) true
 
 install: build ## Copy them to PREFIX/bin (default ~/.local/bin)
 	mkdir -p "$(PREFIX)/bin"

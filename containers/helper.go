@@ -45,7 +45,7 @@ func (e *Engine) Helper() ([]byte, error) {
 	binary, err := os.ReadFile(filepath.Join(dir, "greenroom-gateway-linux-"+e.Arch))
 	if err != nil {
 		return nil, sdk.Unavailablef("Greenroom's helper for the engine's linux/%s is missing: %v", e.Arch, err).
-			WithNext("Copy every file of the archive's bin folder, or run `make install GATEWAY_ARCHS=" + e.Arch + "`.")
+			WithNext("Copy it from the bin folder of an archive for " + e.Arch + ", or run `make install GATEWAY_ARCHS=" + e.Arch + "`.")
 	}
 	return binary, nil
 }

@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"io"
 	"math/rand/v2"
-	"net"
 	"testing"
 	"time"
 
@@ -45,7 +44,7 @@ func TestASidecarCarriesEveryByteAndEndsWithItsTunnel(t *testing.T) {
 	sent := make([]byte, 32<<20)
 	must(rand.NewChaCha8([32]byte{}).Read(sent))
 	began := time.Now()
-	var conn net.Conn = must(sidecar.Dial(ctx, "tcp", "127.0.0.1:5000"))
+	conn := must(sidecar.Dial(ctx, "tcp", "127.0.0.1:5000"))
 	go func() {
 		must(conn.Write(sent))
 		_ = conn.(*tunnel.Conn).CloseWrite()

@@ -115,7 +115,7 @@ func (r *recipe) fromDockerfile(t *tree) (containers.Build, error) {
 	}
 	ignore, err := t.ignoreOf(r.Dockerfile, r.Context)
 	b := buildOf(bytes.TrimPrefix(text, []byte("\uFEFF")), func(archive *tar.Writer) error { return packer{t, archive, ignore}.pack(top, ".") })
-	b.Target, b.Args, b.Modern = r.Target, r.Args, true
+	b.Target, b.Args = r.Target, r.Args
 	return b, err
 }
 
@@ -163,7 +163,7 @@ func (r *recipe) withStep(step runtime.Step, from string, base *built) container
 
 // buildOf keeps the Dockerfile out of what COPY finds.
 func buildOf(dockerfile []byte, files func(*tar.Writer) error) containers.Build {
-	return containers.Build{Dockerfile: dockerfileName, Context: func(archive *tar.Writer) error {
+	return containers.Build{Dockerfile: dockerfileName, Modern: true, Context: func(archive *tar.Writer) error {
 		err := errors.Join(
 			containers.AddFile(archive, dockerfileName, 0o644, dockerfile),
 			containers.AddFile(archive, ".dockerignore", 0o644, []byte(".dockerignore\n"+dockerfileName+"\n")))
