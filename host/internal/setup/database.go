@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/engine"
+	"github.com/greenroom-dev/greenroom/proto/sdk/database"
 )
 
 // A Database is the Postgres of a Compose file.
@@ -59,7 +60,7 @@ func (d *draft) hasPostgres(ctx context.Context, version int) bool {
 	if err != nil {
 		return false
 	}
-	servers, err := e.Installed(ctx)
+	servers, err := e.Installed(ctx, database.EnginesRequest{})
 	if err == nil {
 		_, err = servers.Choose(version, 0)
 	}
