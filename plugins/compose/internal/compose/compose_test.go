@@ -343,16 +343,16 @@ func TestFilesAsWindowsSavesThem(t *testing.T) {
 func TestABrokenFileIsNamedWithItsLineAndNoValue(t *testing.T) {
 	const start = "services:\n  web:\n    image: x\n"
 	for want, checkout := range map[string]files{
-		"compose.yaml:4: ": {"compose.yaml": start + "\tuser: x\n"},
-		"compose.yaml:4: services.web.prots is not a key":          {"compose.yaml": start + "    prots: [80]\n"},
-		"compose.yaml:4: invalid interpolation format":             {"compose.yaml": start + "    user: hunter2${\n"},
-		"compose.yaml:4: yaml":                                     {"compose.yaml": start + "    image: y\n"},
-		`compose.yaml: service "web" depends on undefined service`: {"compose.yaml": start + "    depends_on: [db]\n"},
-		"compose.override.yaml:3: ":                                {"compose.yaml": start, "compose.override.yaml": "services:\n  web:\n    ports: 80\n"},
-		"compose.yaml: empty":                                      {"compose.yaml": ""},
-		"compose.yaml: it is larger than 1 MB":                     {"compose.yaml": strings.Repeat("#\n", maxFileSize)},
-		".env:2: a line is not":                                    {"compose.yaml": start, ".env": "A=1\nB=\"hunter2"},
-		"more/.env:1: a line is not":                               {"compose.yaml": "include: [more/a.yaml]", "more/a.yaml": start, "more/.env": "B=\"hunter2"},
+		"compose.yaml:4: found a tab character that violates indentation; there is a tab": {"compose.yaml": start + "\tuser: x\n"},
+		"compose.yaml:4: services.web.prots is not a key":                                 {"compose.yaml": start + "    prots: [80]\n"},
+		"compose.yaml:4: invalid interpolation format":                                    {"compose.yaml": start + "    user: hunter2${\n"},
+		"compose.yaml:4: yaml: ":                                                          {"compose.yaml": start + "    image: y\n"},
+		`compose.yaml: service "web" depends on undefined service`:                        {"compose.yaml": start + "    depends_on: [db]\n"},
+		"compose.override.yaml:3: ":                                                       {"compose.yaml": start, "compose.override.yaml": "services:\n  web:\n    ports: 80\n"},
+		"compose.yaml: empty":                                                             {"compose.yaml": ""},
+		"compose.yaml: it is larger than 1 MB":                                            {"compose.yaml": strings.Repeat("#\n", maxFileSize)},
+		".env:2: a line is not":                                                           {"compose.yaml": start, ".env": "A=1\nB=\"hunter2"},
+		"more/.env:1: a line is not":                                                      {"compose.yaml": "include: [more/a.yaml]", "more/a.yaml": start, "more/.env": "B=\"hunter2"},
 	} {
 		_, err := read(t, checkout)
 		if own, ok := errors.AsType[*sdk.Error](err); !ok || !strings.HasPrefix(own.Error(), want) || strings.Contains(own.Error(), "hunter2") {

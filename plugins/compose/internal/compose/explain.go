@@ -21,8 +21,11 @@ func (r *reading) explain(file string, err error) error {
 		}
 	}
 	line := lineIn(message)
+	content, _ := readText(file)
+	if line > 0 {
+		message = regexp.MustCompile(`^yaml: line \d+: `).ReplaceAllString(message, "") + unseen(string(content), line)
+	}
 	if keys := regexp.MustCompile(`\b(?:services|volumes|networks|secrets|configs)(?:\.[\w-]+)+`).FindString(message); line == 0 && keys != "" {
-		content, _ := readText(file)
 		line = lineOf(string(content), strings.Split(keys, ".")...)
 	}
 	message = strings.Replace(message, " false schema", " is not a key that Compose has", 1)
@@ -32,6 +35,21 @@ func (r *reading) explain(file string, err error) error {
 		message += fmt.Sprintf(" (.env gives no plain value to %s)", strings.Join(slices.Sorted(maps.Keys(r.unset)), ", "))
 	}
 	return r.broken(file, line, r.scrub(strings.ReplaceAll(message, r.Dir+string(filepath.Separator), "")))
+}
+
+// unseen names what a pasted file often has on a line, or on the one before, and an editor does not show as a fault.
+func unseen(content string, line int) string {
+	lines := strings.Split(content, "\n")
+	near := strings.Join(lines[min(max(line-2, 0), len(lines)):min(line, len(lines))], "\n")
+	switch {
+	case strings.Contains(near, "\u00a0"):
+		return "; there is a no-break space where YAML needs a plain one"
+	case strings.Contains(near, "\t"):
+		return "; there is a tab where YAML needs spaces"
+	case strings.Contains(near, "```"):
+		return "; remove the Markdown fence"
+	}
+	return ""
 }
 
 func (r *reading) broken(file string, line int, cause string) error {
