@@ -62,4 +62,3 @@ func Free(dir string) (int64, error) {
 	}
 	return int64(stat.Bavail * uint64(stat.Bsize)), err
 }
-

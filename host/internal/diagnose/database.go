@@ -128,8 +128,8 @@ type databaseSettings struct {
 	// Version is null for the source's.
 	Version *int `json:"version"`
 	// Image is null for the machine's Postgres.
-	Image *string `json:"image"`
-	Golden  struct {
+	Image  *string `json:"image"`
+	Golden struct {
 		Retain int              `json:"retain"`
 		MaxAge project.Duration `json:"max_age"`
 		// MaxDisk is null for no limit.
