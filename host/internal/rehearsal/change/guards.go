@@ -67,6 +67,10 @@ func guardDatabase(c *Change) {
 		d.Source = w.tip.database().Source
 	}
 	d.Dump = settle(w, in("dump"), func(e *edition) string { return e.database().Dump }, replaced)
+	// An image's programs get a session on production, or its dump.
+	d.Image = settle(w, in("image"), func(e *edition) string { return e.database().Image }, func(_, to string) bool {
+		return to != "" && w.tip.database().HasProduction()
+	})
 	// A file is loaded as the base has it, wherever it moves to. Nothing says which of two commands makes the harder data.
 	d.Seed = settle(w, in("seed"), func(e *edition) project.Seed { return e.database().Seed }, func(from, to project.Seed) bool {
 		if from == (project.Seed{}) {

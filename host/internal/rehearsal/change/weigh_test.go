@@ -117,6 +117,7 @@ func TestOnlyALooserKeyIsBlamed(t *testing.T) {
 		{"masking:\n", "masking:\n  allow: {public.users.plan: [email]}\n", "masking.allow.public.users.plan"},
 		{"orders: 1000", "orders: 10", "database.production_rows.orders"},
 		{"orders: 1000", "orders: 2000", ""},
+		{"database:\n", "database:\n  image: mine/postgres\n", "database.image"},
 		{"dir: migrations", "dir: empty", "database.migrations.dir"},
 		{"dir: migrations", "dir: ./migrations/", ""},
 		{"  migrations: {dir: migrations}\n", "", "database.migrations"},
