@@ -3,6 +3,7 @@ package compose
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -90,7 +91,8 @@ func TestWhatIsCarriedOver(t *testing.T) {
 		others   files
 		want     string
 	}{
-		"a build and its program": {`
+		"a build and its program": {
+			`
   api:
     build: {context: api, dockerfile: docker/Dockerfile, target: prod, args: {MODE: fast, REV: "${REV}"}}
     entrypoint: /init --
@@ -103,7 +105,8 @@ func TestWhatIsCarriedOver(t *testing.T) {
   jobs: {build: api, command: [work]}
   site: {build: site}
   cache: {image: "valkey/valkey:8", healthcheck: {test: [CMD, valkey-cli, "a b"]}}`,
-			files{"api/Dockerfile": "FROM x\nEXPOSE 3000", "site/Dockerfile": "FROM x AS one\nEXPOSE 81\nFROM one"}, `
+			files{"api/Dockerfile": "FROM x\nEXPOSE 3000", "site/Dockerfile": "FROM x AS one\nEXPOSE 81\nFROM one"},
+			`
 			api is web 3000 of api/docker/Dockerfile api prod
 			api runs ["/init" "--"] ["serve" "--name" "a b" "--level" "very" "high" "$HOME"]
 			api as app in /srv
@@ -114,7 +117,8 @@ func TestWhatIsCarriedOver(t *testing.T) {
 			jobs is worker 0 of api/Dockerfile api
 			site is web 81 of site/Dockerfile site
 			cache is tcp 6379 of valkey/valkey:8
-			cache health valkey-cli 'a b' 0s`},
+			cache health valkey-cli 'a b' 0s`,
+		},
 		"overrides, includes, extends, profiles and .env": {`
   web: {extends: {file: base.yaml, service: base}, ports: ["${WEB_PORT}:${WEB_PORT}"]}
   debug: {image: debug, profiles: [debug]}
@@ -254,15 +258,18 @@ networks: {back: }`, nil, `
 			web STEP=all
 			web after [cache]
 			left buckets-init.: it runs once...`},
-		"a runner's folder, and a script for a seed": {`
+		"a runner's folder, and a script for a seed": {
+			`
   flyway: {image: flyway/flyway, volumes: ["./sql:/flyway/sql"]}
   db: {image: "bitnami/postgresql:12", volumes: ["./init:/docker-entrypoint-initdb.d"]}`,
-			files{"sql/V1__a.sql": "", "init/0.sh": "", "init/1.sql": "CREATE DATABASE x;", "init/2.sql": "CREATE TABLE t ();"}, `
+			files{"sql/V1__a.sql": "", "init/0.sh": "", "init/1.sql": "CREATE DATABASE x;", "init/2.sql": "CREATE TABLE t ();"},
+			`
 			database 14 postgres:14 false
 			seed {init/2.sql  } migrations {sql  } flyway
 			left db.volumes: init/0.sh is not plain SQL...
 			left db.volumes: init/1.sql sets up databases or roles...
-			left db.image: bitnami/postgresql:12 is Postgres 12...`},
+			left db.image: bitnami/postgresql:12 is Postgres 12...`,
+		},
 		"several scripts": {`
   db: {image: "timescale/timescaledb:2.15.0-pg16", volumes: ["./init:/docker-entrypoint-initdb.d"]}`, files{"init/1.sql": "", "init/2.sql": ""}, `
 			database 16 timescale/timescaledb:2.15.0-pg16 true
@@ -310,9 +317,7 @@ include: [more/compose.yaml]`, files{
 	} {
 		t.Run(name, func(t *testing.T) {
 			checkout := files{"compose.yaml": "services:" + c.services}
-			for name, content := range c.others {
-				checkout[name] = content
-			}
+			maps.Copy(checkout, c.others)
 			expect(t, checkout, c.want)
 		})
 	}

@@ -40,17 +40,8 @@ func (r *reading) listens(s *service) (ports []int) {
 		}
 	}
 	ports = append(ports, tcpPorts(s.Expose)...)
-	for _, other := range r.services {
-		for _, v := range other.env {
-			for _, m := range hostIn.FindAllStringSubmatch(v.actual, -1) {
-				if r.hosts[m[2]] == s && m[3] != "" && len(ports) == 0 {
-					ports = tcpPorts([]string{m[3][1:]})
-				}
-			}
-		}
-	}
 	if len(ports) == 0 {
-		ports = r.portsInCommand(s)
+		ports = slices.Concat(r.calledAt(s), r.portsInCommand(s))
 	}
 	// Workers often share the web service's image and variables.
 	given := tcpPorts([]string{s.value("PORT")})
@@ -67,6 +58,20 @@ func (r *reading) listens(s *service) (ports []int) {
 		return nil
 	}
 	return slices.Concat(given, usual, plain, ports)
+}
+
+// calledAt returns the first port that a variable of the stack has after the service's name.
+func (r *reading) calledAt(s *service) []int {
+	for _, other := range r.services {
+		for _, v := range other.env {
+			for _, m := range hostIn.FindAllStringSubmatch(v.actual, -1) {
+				if r.hosts[m[2]] == s && m[3] != "" {
+					return tcpPorts([]string{m[3][1:]})
+				}
+			}
+		}
+	}
+	return nil
 }
 
 func (r *reading) portsInCommand(s *service) []int {

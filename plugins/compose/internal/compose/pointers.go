@@ -40,28 +40,10 @@ func part(word string) string {
 
 // pointAtDatabase returns, by their names in Compose, the variables that lead to the database.
 func (r *reading) pointAtDatabase(s *service) map[string]stack.Variable {
-	pointed := map[string]stack.Variable{}
 	if r.database == nil || s.role == store {
-		return pointed
+		return nil
 	}
-	// A host or a URL says whose the other variables with its prefix are.
-	ours := map[string]bool{}
-	for _, v := range s.env {
-		value, m := cmp.Or(r.asURL(s, v), r.asKeywords(v.actual)), partName.FindStringSubmatch(strings.ToUpper(v.name))
-		host, _, hasPort := strings.Cut(v.actual, ":")
-		isHost := m != nil && part(m[2]) == part("host")
-		if value == "" && r.hosts[host] == r.database && !strings.Contains(v.actual, "/") && (isHost || hasPort) {
-			if value = part("host"); hasPort {
-				value += ":" + part("port")
-			}
-		}
-		if value != "" {
-			pointed[v.name] = stack.Variable{Name: v.name, Value: value}
-		}
-		if m != nil && (value != "" || isHost && r.hosts[host] != nil || part(m[2]) == part("url") && v.actual != "") {
-			ours[m[1]] = ours[m[1]] || value != ""
-		}
-	}
+	pointed, ours := r.addresses(s)
 	for _, v := range s.env {
 		m := partName.FindStringSubmatch(strings.ToUpper(v.name))
 		if _, done := pointed[v.name]; done || m == nil || v.name == "PORT" {
@@ -79,6 +61,29 @@ func (r *reading) pointAtDatabase(s *service) map[string]stack.Variable {
 		}
 	}
 	return pointed
+}
+
+// addresses returns the variables that are the database's host or URL. Each host or URL
+// also says whether the other variables with its prefix are the database's.
+func (r *reading) addresses(s *service) (pointed map[string]stack.Variable, ours map[string]bool) {
+	pointed, ours = map[string]stack.Variable{}, map[string]bool{}
+	for _, v := range s.env {
+		value, m := cmp.Or(r.asURL(s, v), r.asKeywords(v.actual)), partName.FindStringSubmatch(strings.ToUpper(v.name))
+		host, _, hasPort := strings.Cut(v.actual, ":")
+		isHost := m != nil && part(m[2]) == part("host")
+		if value == "" && r.hosts[host] == r.database && !strings.Contains(v.actual, "/") && (isHost || hasPort) {
+			if value = part("host"); hasPort {
+				value += ":" + part("port")
+			}
+		}
+		if value != "" {
+			pointed[v.name] = stack.Variable{Name: v.name, Value: value}
+		}
+		if m != nil && (value != "" || isHost && r.hosts[host] != nil || part(m[2]) == part("url") && v.actual != "") {
+			ours[m[1]] = ours[m[1]] || value != ""
+		}
+	}
+	return pointed, ours
 }
 
 // sharesWithDatabase reports whether a variable is filled in from one that was made for the server.
