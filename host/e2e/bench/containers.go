@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/moby/moby/api/types/container"
-	"github.com/moby/moby/client"
+	moby "github.com/moby/moby/client"
 
 	"github.com/greenroom-dev/greenroom/containers"
 	"github.com/greenroom-dev/greenroom/containers/podmantest"
@@ -89,19 +89,19 @@ var directLabels = containers.Labels{"bench": "direct"}
 
 // startDirectly returns once a new container says that it is listening. It has no network, which costs the engine least.
 func startDirectly(ctx context.Context, engine *containers.Engine) error {
-	made, err := engine.ContainerCreate(ctx, client.ContainerCreateOptions{
+	made, err := engine.ContainerCreate(ctx, moby.ContainerCreateOptions{
 		Config:     &container.Config{Image: puppetImage, Env: []string{"PORT=8080"}, Labels: directLabels},
 		HostConfig: &container.HostConfig{NetworkMode: "none"},
 	})
 	if err != nil {
 		return err
 	}
-	output, err := engine.ContainerAttach(ctx, made.ID, client.ContainerAttachOptions{Stream: true, Stderr: true})
+	output, err := engine.ContainerAttach(ctx, made.ID, moby.ContainerAttachOptions{Stream: true, Stderr: true})
 	if err != nil {
 		return err
 	}
 	defer output.Close()
-	if _, err := engine.ContainerStart(ctx, made.ID, client.ContainerStartOptions{}); err != nil {
+	if _, err := engine.ContainerStart(ctx, made.ID, moby.ContainerStartOptions{}); err != nil {
 		return err
 	}
 	if line, err := bufio.NewReader(output.Reader).ReadString('g'); !strings.HasSuffix(line, "listening") {
