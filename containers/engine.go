@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/docker/go-connections/tlsconfig"
@@ -31,9 +32,11 @@ type Engine struct {
 	*client.Client
 
 	Endpoint Endpoint
-	// Name has its product and version, and Arch is as Go has it.
-	Name, Arch string
-	Podman     bool
+	// Name has its product and version.
+	Name   string
+	Podman bool
+
+	arch atomic.Pointer[string]
 }
 
 // Connect finds the engine as the docker CLI does, and then at the usual sockets of others.
@@ -55,15 +58,20 @@ func Connect(ctx context.Context) (*Engine, error) {
 
 // Connect agrees on a version of the API with the engine there.
 func (e Endpoint) Connect(ctx context.Context) (*Engine, error) {
-	c, err := e.client()
+	var podman atomic.Pointer[string]
+	c, err := e.client(client.WithHTTPResponseHook(func(res *http.Response) { podman.CompareAndSwap(nil, new(res.Header.Get("Libpod-Api-Version"))) }))
 	if err != nil {
 		return nil, sdk.Unavailablef("the container engine at %s (%s) cannot be used: %v", e.Host, e.Source, err).
 			WithNext("Correct " + e.Source + ". An address starts with unix://, tcp:// or ssh://, and TLS takes ca.pem, cert.pem and key.pem.")
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
+	_, err = c.Ping(ctx, client.PingOptions{NegotiateAPIVersion: true})
+	if version := podman.Load(); err == nil && version != nil && *version != "" {
+		return &Engine{Client: c, Endpoint: e, Name: "Podman " + *version, Podman: true}, nil
+	}
 	var version client.ServerVersionResult
-	if _, err = c.Ping(ctx, client.PingOptions{NegotiateAPIVersion: true}); err == nil {
+	if err == nil {
 		version, err = c.ServerVersion(ctx, client.ServerVersionOptions{})
 	}
 	if err != nil {
@@ -74,17 +82,13 @@ func (e Endpoint) Connect(ctx context.Context) (*Engine, error) {
 		_ = c.Close()
 		return nil, sdk.Unavailablef("the container engine at %s runs %s containers", e.Host, version.Os).WithNext("Switch it to Linux containers.")
 	}
-	engine := &Engine{Client: c, Endpoint: e, Name: "Docker " + version.Version, Arch: version.Arch}
-	for _, component := range version.Components {
-		if strings.HasPrefix(component.Name, "Podman") {
-			engine.Name, engine.Podman = "Podman "+version.Version, true
-		}
-	}
+	engine := &Engine{Client: c, Endpoint: e, Name: "Docker " + version.Version}
+	engine.arch.Store(&version.Arch)
 	return engine, nil
 }
 
-func (e Endpoint) client() (*client.Client, error) {
-	options := []client.Opt{client.WithHost(e.Host), client.WithAPIVersionFromEnv()}
+func (e Endpoint) client(hook client.Opt) (*client.Client, error) {
+	options := []client.Opt{client.WithHost(e.Host), client.WithAPIVersionFromEnv(), hook}
 	switch scheme, _, _ := strings.Cut(e.Host, "://"); {
 	case scheme == "ssh":
 		dial, err := overSSH(e.Host)

@@ -88,7 +88,7 @@ func serve(t *testing.T, rest http.HandlerFunc) *Engine {
 func connect(t *testing.T) *Engine {
 	t.Helper()
 	engine, err := Connect(t.Context())
-	if err != nil || engine.Name != "Docker 27.3.1" || engine.Arch != "arm64" {
+	if err != nil || engine.Name != "Docker 27.3.1" || *engine.arch.Load() != "arm64" {
 		t.Fatalf("connected to %+v: %v", engine, err)
 	}
 	t.Cleanup(func() { _ = engine.Close() })

@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -76,13 +78,34 @@ func (e *Engine) unpulled(name, registry string, err error) error {
 	case client.IsErrConnectionFailed(err):
 		return e.Endpoint.silent(err)
 	case has("no matching manifest", "no image found in"):
-		return failure.WithNext("Choose an image that is built for linux/" + e.Arch + ", or pull it yourself with `docker pull --platform`.")
+		return failure.WithNext("Choose an image that is built for the engine's architecture, or pull it yourself with `docker pull --platform`.")
 	case has("toomanyrequests", "rate limit"):
 		return failure.WithNext("Run `docker login " + registry + "` for a higher limit, or wait.")
 	case has("denied", "unauthorized", "authentication", "manifest unknown", "not found"):
 		return failure.WithNext("Check the image's name and tag. If it is private, run `docker login " + registry + "`.")
 	}
 	return failure.WithNext("Check the image's name, and that the engine can reach " + registry + "; or build or load the image there.")
+}
+
+// Healthcheck returns an image's test, as in ["CMD-SHELL", "curl localhost"], or nil.
+func (e *Engine) Healthcheck(ctx context.Context, of *image.InspectResponse) []string {
+	if of.Config != nil && of.Config.Healthcheck != nil {
+		return of.Config.Healthcheck.Test
+	}
+	// Older Podmans leave it out of Docker's API, and give it in their own.
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+client.DummyHost+"/v4.0.0/libpod/images/"+of.ID+"/json", nil)
+	if err != nil || !e.Podman {
+		return nil
+	}
+	transport := &http.Transport{DisableKeepAlives: true, DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) { return e.Dialer()(ctx) }}
+	res, err := transport.RoundTrip(req)
+	if err != nil {
+		return nil
+	}
+	defer res.Body.Close()
+	var told struct{ Healthcheck struct{ Test []string } }
+	_ = json.NewDecoder(res.Body).Decode(&told)
+	return told.Healthcheck.Test
 }
 
 // A Failure is the end of a pull or a build that the engine began.

@@ -29,11 +29,12 @@ type built struct {
 	runtime.Image
 
 	id     string
+	found  *image.InspectResponse
 	config spec.DockerOCIImageConfig
 }
 
 func (r *recipe) as(found *image.InspectResponse) *built {
-	b := &built{Image: r.Image, id: found.ID}
+	b := &built{Image: r.Image, id: found.ID, found: found}
 	if found.Config != nil {
 		b.config = *found.Config
 	}

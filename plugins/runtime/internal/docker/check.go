@@ -21,8 +21,8 @@ func Check(ctx context.Context, home string) []runtime.Need {
 		return []runtime.Need{lacking(engineNeed, err)}
 	}
 	defer engine.Close()
-	needs := []runtime.Need{{Name: engineNeed, Detail: fmt.Sprintf("%s on linux/%s, API %s, at %s (%s)",
-		engine.Name, engine.Arch, engine.ClientVersion(), engine.Endpoint.Host, engine.Endpoint.Source)}}
+	needs := []runtime.Need{{Name: engineNeed, Detail: fmt.Sprintf("%s, API %s, at %s (%s)",
+		engine.Name, engine.ClientVersion(), engine.Endpoint.Host, engine.Endpoint.Source)}}
 	if err := try(ctx, engine, containers.Owned(disk.Resolve(home))); err != nil {
 		return append(needs, lacking(sealNeed, err))
 	}

@@ -42,15 +42,18 @@ func (site) Close() {}
 
 // Health is the image's HEALTHCHECK, which is about the image's own command.
 func (s site) Health(p runtime.Process) string {
-	check := s.image.config.Healthcheck
-	if check == nil || len(check.Test) < 2 || p.Command != "" || len(p.Entrypoint)+len(p.Args) > 0 {
+	if p.Command != "" || len(p.Entrypoint)+len(p.Args) > 0 {
 		return ""
 	}
-	if check.Test[0] == "CMD-SHELL" {
-		return strings.Join(check.Test[1:], " ")
+	test := s.engine.Healthcheck(s.life, s.image.found)
+	if len(test) < 2 {
+		return ""
+	}
+	if test[0] == "CMD-SHELL" {
+		return strings.Join(test[1:], " ")
 	}
 	var words []string
-	for _, word := range check.Test[1:] {
+	for _, word := range test[1:] {
 		words = append(words, quote(word))
 	}
 	return strings.Join(words, " ")

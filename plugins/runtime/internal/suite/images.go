@@ -70,17 +70,19 @@ func failedBuilds(w *world) {
 	w.seal()
 	for _, c := range []struct {
 		dockerfile, log string
-		code            int
+		// code is 0 where any failure's will do.
+		code int
 	}{
 		{"FROM " + baseImage + "\nRUN echo no $((6*7)) here >&2; exit 5", "no 42 here", 5},
 		{"FROM " + baseImage + "\nCOPY absent /", "absent", 1},
+		{"FROM " + baseImage + "\nRUN <<EOF\nexit 1\nEOF", "BuildKit's syntax", 0},
 		{"FORM scratch", "FROM", 1},
 		{"FROM 127.0.0.1:1/absent:1", "cannot be pulled", 1},
 	} {
 		w.fromDockerfile(c.dockerfile)
 		w.images[0].Service = "web"
 		before := len(w.log(runtime.BuildLog))
-		if exit, log := w.build(""), w.log(runtime.BuildLog)[before:]; exit.Code != c.code || exit.Service != "web" || !strings.Contains(log, c.log) {
+		if exit, log := w.build(""), w.log(runtime.BuildLog)[before:]; exit.Code == 0 || c.code != 0 && exit.Code != c.code || exit.Service != "web" || !strings.Contains(log, c.log) {
 			w.Errorf("%s\ngave %+v and\n%s", c.dockerfile, exit, log)
 		}
 	}
