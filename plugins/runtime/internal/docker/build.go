@@ -121,7 +121,7 @@ func (b *builder) make(ctx context.Context, r *recipe) (*built, error) {
 		}
 		if plan.Tag, plan.Labels = tag, labels; i < len(stages)-1 {
 			plan.Tag = fmt.Sprint(tag, "-", run, i)
-			defer b.engine.ImageRemove(context.WithoutCancel(ctx), plan.Tag, client.ImageRemoveOptions{}) //nolint:errcheck,gocritic // the next stage needs it, and Prune finds one that stays
+			defer b.engine.ImageRemove(context.WithoutCancel(ctx), plan.Tag, client.ImageRemoveOptions{}) //nolint:errcheck // the next stage needs it, and Prune finds one that stays
 		}
 		if base, err = b.stage(ctx, r, plan); base == nil {
 			return nil, err

@@ -57,9 +57,10 @@ func sent(from runtime.Tree, context string) string {
 	var all []string
 	files := tar.NewReader(&packed)
 	for header, err := files.Next(); err == nil; header, err = files.Next() {
-		if header.Typeflag == tar.TypeSymlink {
+		switch header.Typeflag {
+		case tar.TypeSymlink:
 			all = append(all, header.Name+">"+header.Linkname)
-		} else if header.Typeflag == tar.TypeReg {
+		case tar.TypeReg:
 			all = append(all, strings.TrimSuffix(header.Name+"="+string(must(io.ReadAll(files))), "="))
 		}
 	}

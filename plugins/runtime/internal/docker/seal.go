@@ -129,6 +129,7 @@ func (s *seal) name(of string) string {
 func (s *seal) Listen(address string) (net.Listener, error) {
 	return s.gateway.Listen(s.life, "tcp", address)
 }
+
 func (s *seal) Dial(address string) (net.Conn, error) { return s.gateway.Dial(s.life, "tcp", address) }
 func (s *seal) Broken() <-chan struct{}               { return s.gateway.Done() }
 

@@ -82,7 +82,7 @@ func socket[T any](f Folder, use func(path string) (T, error)) (none T, err erro
 	for _, tmp := range []string{"/tmp", os.TempDir()} {
 		link := filepath.Join(tmp, "greenroom-"+rand.Text()[:16])
 		if err = os.Symlink(f.dir, link); err == nil {
-			defer os.Remove(link) //nolint:gocritic // the loop ends here
+			defer os.Remove(link)
 			return use(filepath.Join(link, socketFile))
 		}
 	}
