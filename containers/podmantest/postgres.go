@@ -19,7 +19,7 @@ func (e *Engine) MakePostgres(tb testing.TB, name, bin string) {
 	share, libraries := folder("--sharedir"), folder("--pkglibdir")
 	files := map[string]string{"/usr/share/zoneinfo/UTC": "/usr/share/zoneinfo/UTC"}
 	for _, pattern := range []string{
-		bin + "/postgres", bin + "/initdb", bin + "/pg_dump", bin + "/pg_restore",
+		bin + "/postgres", bin + "/initdb", bin + "/pg_dump", bin + "/pg_restore", bin + "/psql",
 		libraries + "/plpgsql.so", libraries + "/dict_snowball.so", libraries + "/citext.so", "/usr/lib/locale/C.utf8",
 		share + "/*.*", share + "/time*", share + "/tsearch_data/*.stop", share + "/extension/plpgsql*", share + "/extension/citext*",
 	} {

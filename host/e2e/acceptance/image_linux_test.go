@@ -64,6 +64,11 @@ func TestAnImageServesFromASourceToAVerdictOnAMachineWithNoPostgres(t *testing.T
 	p.Edit("greenroom.yaml", "{dir: migrations}", `{dir: migrations, command: '`+production.Server.Bin+`/psql "$DATABASE_URL" -f migrations/002_index.sql'}`)
 	says("migrations --json", `"native_verdict":"fail"`, "ShareLock on public.users blocks writes")
 
+	// Under the docker runtime, the branch is two tunnels away.
+	p.Edit("greenroom.yaml", "{dir: migrations,", "{dir: migrations, service: app,")
+	p.Write("greenroom.yaml", p.Read("greenroom.yaml")+"services: {app: {kind: worker, image: postgres:local, command: sleep 600}}\nruntime: {kind: docker}\n")
+	says("migrations --json", `"native_verdict":"fail"`, "ShareLock on public.users blocks writes")
+
 	// Without the key the golden still opens, and a pull moves it to the machine's Postgres.
 	p.Edit("greenroom.yaml", "  image: postgres:local\n", "")
 	says("golden verify", "its checksum holds")
