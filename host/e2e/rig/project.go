@@ -31,6 +31,7 @@ func NewProject(tb testing.TB, manifest string) *Project {
 	p.Env = []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + p.Home, "GREENROOM_HOME=" + filepath.Join(p.Home, "state"),
 		"GREENROOM_KEYCHAIN=file", "GREENROOM_APPROVAL_WAIT=0s", "NO_COLOR=1",
+		"DOCKER_HOST=unix://" + filepath.Join(p.Home, "no-engine"), // the machine's own is not for tests
 	}
 	if manifest != "" {
 		p.Write("greenroom.yaml", manifest)
