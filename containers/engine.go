@@ -11,7 +11,9 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -39,6 +41,13 @@ type Engine struct {
 	arch atomic.Pointer[string]
 }
 
+// widenPath is for a program that was started from the Dock, and so lacks the PATH on which the docker CLI and its helpers are.
+var widenPath = sync.OnceFunc(func() {
+	if home := os.Getenv("HOME"); runtime.GOOS == "darwin" {
+		_ = os.Setenv("PATH", os.Getenv("PATH")+":/usr/local/bin:/opt/homebrew/bin:"+home+"/.docker/bin:"+home+"/.orbstack/bin:/Applications/Docker.app/Contents/Resources/bin")
+	}
+})
+
 // Connect finds the engine as the docker CLI does, and then at the usual sockets of others.
 func Connect(ctx context.Context) (*Engine, error) {
 	all, first := endpoints()
@@ -58,6 +67,7 @@ func Connect(ctx context.Context) (*Engine, error) {
 
 // Connect agrees on a version of the API with the engine there.
 func (e Endpoint) Connect(ctx context.Context) (*Engine, error) {
+	widenPath()
 	var podman atomic.Pointer[string]
 	c, err := e.client(client.WithHTTPResponseHook(func(res *http.Response) { podman.CompareAndSwap(nil, new(res.Header.Get("Libpod-Api-Version"))) }))
 	if err != nil {

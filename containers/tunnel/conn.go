@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"os"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -66,6 +67,8 @@ func (c *Conn) read(p []byte) (int, error) {
 		_ = c.Stream.Close() // so that writes fail, as nobody reads them
 	} else if err != nil && c.closed.Load() {
 		err = net.ErrClosed
+	} else if errors.Is(err, yamux.ErrTimeout) { // as a net.Conn must say it
+		err = os.ErrDeadlineExceeded
 	}
 	return n, err
 }
@@ -73,7 +76,7 @@ func (c *Conn) read(p []byte) (int, error) {
 // awaitClose notices a close that follows a half-close, after which nobody else reads.
 func (c *Conn) awaitClose() {
 	for {
-		if _, err := c.read(make([]byte, 1)); !errors.Is(err, yamux.ErrTimeout) {
+		if _, err := c.read(make([]byte, 1)); !errors.Is(err, os.ErrDeadlineExceeded) {
 			return
 		}
 		_ = c.SetReadDeadline(time.Time{})

@@ -23,6 +23,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("HOME", filepath.Join(env.WorkDir, ".home"))
 			env.Setenv("GREENROOM_KEYCHAIN", "file")
 			env.Setenv("GREENROOM_APPROVAL_WAIT", "0s")
+			env.Setenv("DOCKER_HOST", "unix://"+filepath.Join(env.WorkDir, "no-engine"))
 			env.Setenv("SHOP", shop)
 			return nil
 		},

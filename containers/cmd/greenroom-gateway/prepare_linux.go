@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/greenroom-dev/greenroom/containers/seccomp"
 	"github.com/greenroom-dev/greenroom/containers/tunnel"
 )
 
@@ -54,6 +55,9 @@ func prepare(p tunnel.Process) (*task, error) {
 	}
 	if err := errors.Join(syscall.Setgroups(user.groups), syscall.Setgid(user.gid), syscall.Setuid(user.uid)); err != nil {
 		return nil, fmt.Errorf("becoming user %s: %w", p.User, err)
+	}
+	if err := seccomp.Confine(true); err != nil { // an engine may have no profile of its own
+		return nil, fmt.Errorf("filtering system calls: %w", err)
 	}
 	return t, unix.Prctl(unix.PR_SET_DUMPABLE, 1, 0, 0, 0) // which opens /proc/1/fd/1 to that user
 }

@@ -73,6 +73,10 @@ func TestTheShopGoesFromItsComposeFileToAVerdict(t *testing.T) {
 	verdict("PASS", "environment pass, chains pass, drift pass, egress pass, cleanup pass")
 	p.Write("db/migrations/004_gift.sql", "ALTER TABLE orders RENAME quantity TO amount;\n")
 	verdict("FAIL", "environment pass, chains fail")
+	p.Write("db/migrations/004_gift.sql", "SELECT 1;\n")
+	verdict("PASS", "environment pass")
+	p.Write("shop", "a program that git ignores, and that is now broken")
+	verdict("FAIL", "environment fail")
 	p.Edit("Dockerfile", "COPY shop", "COPY absent")
 	if log := verdict("FAIL", "environment fail").Get(`evidence.items.#(kind=="log")#.detail`).Raw; !strings.Contains(log, "absent") {
 		t.Errorf("the build's log does not have the cause: %s", log)

@@ -64,7 +64,7 @@ func (c *cli) showInit(result *setup.Result) {
 	}
 	c.say("\nNext: `greenroom endpoints` to look around, and `greenroom connect CLIENT` to give it to your agent.")
 	if len(result.Services) > 0 {
-		c.say("`greenroom doctor` checks what the services need, and `greenroom up` starts them.")
+		c.say("`greenroom doctor` checks what the services need, and `greenroom up` starts them. A database needs `greenroom golden refresh` first.")
 	}
 }
 

@@ -3,6 +3,8 @@ package diagnose
 import (
 	"context"
 	"crypto/x509"
+	"maps"
+	"os"
 	"slices"
 	"strings"
 
@@ -24,6 +26,11 @@ func (v *visit) checkServices(ctx context.Context) {
 		v.checkPrograms()
 	}
 	for name, service := range v.Services.All() {
+		for _, source := range append(slices.Collect(maps.Values(maps.Collect(service.Files.All()))), service.Dockerfile) {
+			if _, err := os.Stat(v.Path(source)); err != nil && source != "" {
+				v.fail("files of "+name, fault.BadService.New("there is no %s", source))
+			}
+		}
 		if err := seal.CheckVariables(ctx, v.Access, &service); err != nil {
 			v.fail("variables of "+name, withKeychainFix(err, secretsOf(&service)))
 		} else if len(service.Env) > 0 {

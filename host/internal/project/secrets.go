@@ -60,6 +60,9 @@ func (p *Project) Secrets() []Secret {
 // PrivateFiles returns the paths of those that hold a secret or production's rows. They need not exist.
 func (p *Project) PrivateFiles() []string {
 	paths := slices.Clone(p.AlsoPrivate)
+	for _, written := range p.Runtime.Hide {
+		paths = append(paths, p.Path(written))
+	}
 	if p.Database != nil && p.Database.Dump != "" {
 		paths = append(paths, p.Path(p.Database.Dump))
 	}

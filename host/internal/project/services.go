@@ -39,6 +39,10 @@ type Container struct {
 	User       string                 `json:"user,omitempty" doc:"Replaces the image's."`
 	Workdir    string                 `json:"workdir,omitempty" doc:"Replaces the image's."`
 	Files      schema.Ordered[string] `json:"files,omitzero" doc:"By a path in the container, the file or folder of the checkout to copy there."`
+
+	_ struct{} `refused:"privileged: a privileged container could undo the seal"`
+	_ struct{} `refused:"network_mode: every service has the gateway's network, and never the host's"`
+	_ struct{} `refused:"volumes: nothing of the machine's is mounted, the engine's socket least of all; files copies a part of the checkout"`
 }
 
 // ReadsCheckout reports whether the service runs among the checkout's files, as a third party's server does not.
@@ -83,6 +87,7 @@ func (h *Health) UnmarshalJSON(data []byte) error {
 type Runtime struct {
 	Kind         string   `json:"kind,omitempty" doc:"native or docker. Default: native, where every service has a command and the machine can seal."`
 	Image        string   `json:"image,omitempty" doc:"Under the docker runtime, the image for each service that names none."`
+	Hide         []string `json:"hide,omitempty" doc:"Further files and folders that no build and no service may see."`
 	TTL          Duration `json:"ttl,omitzero" doc:"How long an environment lasts from its last start. Default: 24h, or max_ttl if that is less."`
 	MaxTTL       Duration `json:"max_ttl,omitzero" doc:"How long it can be made to last, from its creation. Default: 168h, or ttl if that is more."`
 	BuildTimeout Duration `json:"build_timeout,omitzero" doc:"How long the builds may take together. Default: 30m."`

@@ -22,7 +22,7 @@ func TestAMistakeInServicesOrEgressIsNamed(t *testing.T) {
 		`egress: {rules: [{host: "*", mode: block}, {host: a.example, mode: allow}]}`:    "never applies",
 		"egress:\n  rules:\n    - host: *.a.example":                                     "needs quotes",
 		"services: {a: {port: 1}}":                                                       "needs a command, an image or a dockerfile",
-		"services: {a: {image: i, privileged: true}}":                                    "services.a.privileged",
+		"services: {a: {image: i, privileged: true}}":                                    "services.a.privileged is refused",
 		"services: {a: {image: i, files: {/s: /var/run/docker.sock}}}":                   "is a socket",
 		"services: {a: {image: i, files: {/k: ~/.ssh}}}":                                 "outside the checkout",
 		"services: {a: {dockerfile: ../Dockerfile}}":                                     "inside the checkout",

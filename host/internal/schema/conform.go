@@ -144,6 +144,9 @@ func (c conformer) conformObject(out []byte, s *Schema, value gjson.Result) ([]b
 }
 
 func (s *Schema) unknown(name string) *Problem {
+	if why := s.refused[name]; why != "" {
+		return &Problem{Breach: Unknown, Path: []string{name}, Message: "is refused: " + why}
+	}
 	problem := &Problem{Breach: Unknown, Path: []string{name}, Message: "is not known", Nearest: cmp.Or(s.below(name), text.Nearest(name, s.Properties.Names()))}
 	if problem.Nearest != "" {
 		problem.Message += fmt.Sprintf("; the nearest known name is %q", problem.Nearest)

@@ -33,6 +33,8 @@ type Schema struct {
 
 	// folded says that a client is shown only its type. It is enforced all the same.
 	folded bool
+	// refused says why a member that one might expect is not taken. A blank field's tag gives it, as `refused:"name: why"`.
+	refused map[string]string
 }
 
 // Shown returns s as a tool's client sees it, without the insides of what is tagged fold.
@@ -152,7 +154,11 @@ func of(t reflect.Type) *Schema {
 func (s *Schema) addFields(t reflect.Type) {
 	for field := range t.Fields() {
 		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
-		switch {
+		switch refused, why, refuses := strings.Cut(field.Tag.Get("refused"), ": "); {
+		case refuses && s.refused == nil:
+			s.refused = map[string]string{refused: why}
+		case refuses:
+			s.refused[refused] = why
 		case field.Anonymous && name == "":
 			s.addFields(field.Type)
 		case field.IsExported() && name != "-":

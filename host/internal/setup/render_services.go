@@ -106,7 +106,23 @@ func renderServices(services []Service) []byte {
 			b.entries("env", variables(s.composed.Env))
 		}
 	}
+	if private := privateFiles(services); len(private) > 0 {
+		all.WriteString("\n# To give a service one of these, take it from here too.\n")
+		block{Buffer: all.Buffer}.under("runtime").list("hide", private)
+	}
 	return all.Bytes()
+}
+
+// privateFiles would otherwise reach a build with the rest of the checkout.
+func privateFiles(services []Service) (paths []string) {
+	for _, s := range services {
+		for _, f := range cmp.Or(s.composed, &stack.Service{}).Files {
+			if f.Private && !slices.Contains(paths, f.Source) {
+				paths = append(paths, f.Source)
+			}
+		}
+	}
+	return paths
 }
 
 func (b block) container(s *stack.Service) {

@@ -32,14 +32,17 @@ func portStamp(service *project.Service) string { return fmt.Sprint(":", service
 
 // due returns the services that are not running as the checkout has them. Each serves on until it is replaced, and so
 // keeps its URL. Only one that is gone from the manifest is stopped now, or one whose port another may want.
-func (s *Start) due(ctx context.Context) (map[string]runtime.StartRequest, error) {
+// newImages says that one was built, which a file that git ignores can bring about.
+func (s *Start) due(ctx context.Context, newImages bool) (map[string]runtime.StartRequest, error) {
 	due := map[string]runtime.StartRequest{}
 	for name, service := range s.ws.Services.All() {
 		req, err := s.requestFor(&service)
 		if err != nil {
 			return nil, err
 		}
-		if status, _ := s.status(name); status.Phase != runtime.Ready || status.Failures > 0 || status.Stamp != req.Stamp {
+		paths, whole := service.Watched()
+		rebuilt := newImages && len(service.Watch) == 0 && (whole || len(paths) > 0)
+		if status, _ := s.status(name); rebuilt || status.Phase != runtime.Ready || status.Failures > 0 || status.Stamp != req.Stamp {
 			due[name] = req
 		}
 	}

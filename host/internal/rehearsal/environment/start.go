@@ -142,7 +142,7 @@ func (s *Start) bringUp(ctx context.Context, m *verdict.Measurements) error {
 	if !exit.Cached && exit.Took > 0 {
 		m.Measure("build_time", float64(exit.Took.Milliseconds()), "ms")
 	}
-	due, err := s.due(ctx)
+	due, err := s.due(ctx, s.Runtime.Images && !exit.Cached)
 	if err != nil {
 		return err
 	}

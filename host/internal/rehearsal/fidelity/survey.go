@@ -24,7 +24,7 @@ const notRunning = "no environment is running"
 
 func (s *survey) services() (all []Component) {
 	for _, name := range s.access.Services.Names() {
-		c := Component{name, Real, "it runs the checkout's own command"}
+		c := Component{name, Real, "it is ready"}
 		if status, _ := s.env.Service(name); !s.env.Alive() {
 			c.Status, c.Detail = Unmeasured, notRunning
 		} else if status.Phase != runtime.Ready {

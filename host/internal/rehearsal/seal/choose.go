@@ -2,6 +2,7 @@ package seal
 
 import (
 	"context"
+	goruntime "runtime"
 	"slices"
 
 	"github.com/greenroom-dev/greenroom/host/internal/fault"
@@ -36,7 +37,7 @@ func Choose(ctx context.Context, access *workspace.Access) (r *Runtime, why stri
 		return r, why, err
 	}
 	// Where docker could not serve anyway, the native runtime's own refusal says more, and trying costs time.
-	if lacksImage(access.Project) != "" {
+	if goruntime.GOOS == "linux" && lacksImage(access.Project) != "" {
 		return r, "every service has a command, and not every one has an image", nil
 	}
 	needs, err := r.Needs(ctx)

@@ -3,6 +3,8 @@ package seal
 import (
 	"cmp"
 	"maps"
+	"path/filepath"
+	goruntime "runtime"
 
 	"github.com/greenroom-dev/greenroom/host/internal/project"
 	"github.com/greenroom-dev/greenroom/proto/sdk/runtime"
@@ -26,4 +28,17 @@ func (c *Checkout) images(p *project.Project) (images []runtime.Image) {
 		images = append(images, runtime.Image{Name: p.Runtime.Image, Checkout: true})
 	}
 	return images
+}
+
+// foreignPackages returns where another system than a container's has installed the project's dependencies.
+func (c *Checkout) foreignPackages() (folders []string) {
+	if goruntime.GOOS == "linux" {
+		return nil
+	}
+	for _, s := range c.ws.Services.All() {
+		for _, name := range []string{"node_modules", ".venv", "venv", "vendor/bundle"} {
+			folders = append(folders, filepath.Join(c.Top, name), filepath.Join(c.Top, c.dir(s.Dir), name))
+		}
+	}
+	return folders
 }

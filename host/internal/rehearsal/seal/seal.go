@@ -127,7 +127,7 @@ func (s *Seal) Build(ctx context.Context, revision *git.Revision) (_ *runtime.Ex
 		}
 	}
 	if req.Steps = s.Checkout.steps(declared); s.Images {
-		req.Images = s.Checkout.images(declared)
+		req.Images, req.Tree.Hide = s.Checkout.images(declared), append(req.Tree.Hide, s.Checkout.foreignPackages()...)
 	}
 	req.Stamp = project.Digest(content, fmt.Sprint(req.Steps, req.Images, req.Tree.Hide), os.Getenv("PATH"))
 	if len(req.Steps)+len(req.Images) > 0 {

@@ -88,7 +88,7 @@ func (r *reading) files(s *service) {
 		info, err := os.Stat(m.source)
 		switch source := r.relative(m.source); {
 		case m.source == "" && m.key == "volumes":
-			r.leaveOut(s, m.key, "%s is a volume, and each environment starts with none", m.name)
+			r.leaveOut(s, m.key, "%s is a volume, and there are none: the folder exists only if the image has it, and no two services share it", m.name)
 		case m.source == "":
 			r.leaveOut(s, m.key, "%s is no file of the checkout", m.name)
 		case m.isSocket() || !r.holds(m.source): // refused

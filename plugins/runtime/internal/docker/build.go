@@ -101,7 +101,7 @@ func (b *builder) make(ctx context.Context, r *recipe) (*built, error) {
 	if len(stages) == 0 {
 		return base, nil
 	}
-	key := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q %#v %q", cmp.Or(b.Stamp, nonce()), b.home, b.Cache, b.tree.hidden, base.id, r.Image, r.steps))
+	key := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q %#v %q %x", cmp.Or(b.Stamp, nonce()), b.home, b.Cache, b.tree.hidden, base.id, r.Image, r.steps, r.inputs(b.tree)))
 	tag := fmt.Sprintf("%sbuild:%.10x", containers.Repository, key)
 	if found, err := b.engine.Present(ctx, tag); err != nil {
 		return nil, err

@@ -4,10 +4,12 @@ import (
 	"archive/tar"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -23,6 +25,8 @@ type packer struct {
 	*tree
 
 	archive *tar.Writer
+	// listing, if set, gets a line for each entry, and nothing is written to the archive.
+	listing io.Writer
 	// ignore may be nil. It goes by the names in the archive.
 	ignore *patternmatcher.PatternMatcher
 }
@@ -90,6 +94,12 @@ func (p packer) excepts(folder string) bool {
 }
 
 func (p packer) write(e entry, as string) (err error) {
+	if p.listing != nil {
+		if !e.info.IsDir() && e.roots[0] == p.roots[len(p.roots)-1] { // Over's files are new each time, and the Stamp stands for them
+			_, err = fmt.Fprintln(p.listing, as, e.info.Size(), e.info.Mode(), e.info.ModTime().UnixNano())
+		}
+		return err
+	}
 	header := &tar.Header{Name: as, Mode: int64(e.info.Mode().Perm()), ModTime: e.info.ModTime()}
 	switch e.info.Mode().Type() {
 	case fs.ModeDir:
@@ -97,6 +107,9 @@ func (p packer) write(e entry, as string) (err error) {
 	case fs.ModeSymlink:
 		header.Typeflag = tar.TypeSymlink
 		header.Linkname, err = e.roots[0].Readlink(e.name)
+		if !path.IsAbs(header.Linkname) && !filepath.IsLocal(path.Join(path.Dir(as), header.Linkname)) { // Podman refuses the whole context for one
+			return err
+		}
 	case 0:
 		return p.writeFile(e, header)
 	default:

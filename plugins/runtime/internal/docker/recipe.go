@@ -4,6 +4,7 @@ import (
 	"archive/tar"
 	"bytes"
 	"cmp"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +13,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/moby/patternmatcher"
 
 	"github.com/greenroom-dev/greenroom/containers"
 	"github.com/greenroom-dev/greenroom/proto/sdk"
@@ -81,6 +84,28 @@ func checkImage(image runtime.Image) error {
 
 func (r *recipe) copies() bool { return r.Checkout || len(r.Files) > 0 }
 
+// inputs stands for the files that its builds are sent, among which are some that no Stamp covers, such as a jar
+// that git ignores. What cannot be found is the build's to report.
+func (r *recipe) inputs(t *tree) []byte {
+	sum := sha256.New()
+	list := func(name string, ignore *patternmatcher.PatternMatcher, as string) {
+		if e, err := t.find("files", name); err == nil {
+			_ = packer{tree: t, listing: sum, ignore: ignore}.pack(e, as)
+		}
+	}
+	if r.Name == "" {
+		ignore, _ := t.ignoreOf(r.Dockerfile, r.Context)
+		list(r.Context, ignore, ".")
+	}
+	if r.Checkout {
+		list(".", nil, ".")
+	}
+	for _, source := range slices.Sorted(maps.Values(r.Files)) {
+		list(source, nil, source)
+	}
+	return sum.Sum(nil)
+}
+
 // A stage is one build by the engine, on top of the one before. Each step has its own, so a failure has a service.
 type stage struct {
 	service string
@@ -114,7 +139,9 @@ func (r *recipe) fromDockerfile(t *tree) (containers.Build, error) {
 		return containers.Build{}, sdk.Invalidf("dir", "%s is not a folder, so it cannot be a build's context", r.Context)
 	}
 	ignore, err := t.ignoreOf(r.Dockerfile, r.Context)
-	b := buildOf(bytes.TrimPrefix(text, []byte("\uFEFF")), func(archive *tar.Writer) error { return packer{t, archive, ignore}.pack(top, ".") })
+	b := buildOf(bytes.TrimPrefix(text, []byte("\uFEFF")), func(archive *tar.Writer) error {
+		return packer{tree: t, archive: archive, ignore: ignore}.pack(top, ".")
+	})
 	b.Target, b.Args = r.Target, r.Args
 	return b, err
 }

@@ -100,12 +100,12 @@ func (t *tree) find(field, name string) (entry, error) {
 	e, rest := top, path.Clean(name)
 	for links := 0; rest != "." && rest != ""; {
 		if !filepath.IsLocal(rest) || links > 40 {
-			return e, sdk.Invalidf(field, "%s leads out of the checkout", name).WithNext("Put a copy in the checkout, and name that.")
+			return e, sdk.Invalidf(field, "the path %s leads out of the checkout", name).WithNext("Put a copy in the checkout, and name that.")
 		}
 		base, after, _ := strings.Cut(rest, "/")
 		next, ok := t.child(e, base)
 		if !ok {
-			return e, sdk.Invalidf(field, "%s is not in the checkout, or is hidden from builds", name).WithNext("Correct the path. Git's folder and files that hold secrets are hidden.")
+			return e, sdk.Invalidf(field, "the path %s is not in the checkout, or is hidden from builds", name).WithNext("Correct the path. Git's folder and files that hold secrets are hidden.")
 		}
 		if next.info.Mode().Type() != fs.ModeSymlink {
 			e, rest = next, after

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/smtp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -45,6 +46,8 @@ func client(verb string, args []string) error {
 		reply, err := get(args[0])
 		fmt.Fprint(os.Stdout, reply)
 		return err
+	case "mail":
+		return smtp.SendMail(args[0], nil, "shop@example.test", args[1:], []byte("Subject: Hello\r\n\r\nWords\r\n"))
 	case "daemon":
 		cmd := exec.CommandContext(context.Background(), clientName, args...)
 		cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}

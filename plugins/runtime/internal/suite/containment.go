@@ -55,6 +55,14 @@ func egress(w *world) {
 	})
 }
 
+// mail is a protocol in which the server speaks first.
+func mail(w *world) {
+	w.request.Egress.Rules = []runtime.Rule{{Host: "mailhog", Mode: runtime.Capture}}
+	w.up()
+	w.prints("client mail mailhog:1025 ann@example.test && client mail mailhog:587 bo@example.test", "")
+	equal(w, "the messages", must(w.plugin.Messages(w.Context(), &runtime.MessagesRequest{Environment: w.ref, Limit: 5})).Total, 2)
+}
+
 func containment(w *world) {
 	var seen atomic.Int32
 	udp := must(new(net.ListenConfig).ListenPacket(w.Context(), "udp", "127.0.0.1:0"))
@@ -119,7 +127,7 @@ func undoing(w *world) {
 	w.up()
 	w.prints("ls /proc/self/fd", "0\n1\n2\n3")
 	w.prints(`grep -E '^(CapEff|CapPrm|CapAmb|NoNewPrivs)' /proc/self/status | cut -f2 | tr -d '0\n'`, "1")
-	for _, command := range []string{`client unmount "$PWD"`, "client unmount /proc/sys", "client remount /usr", "client flush", "test -w /usr/bin", "test -w /etc", "test -w /proc/sys/kernel/core_pattern"} {
+	for _, command := range []string{`client unmount "$PWD"`, "client unmount /proc/sys", "client remount /usr", "client flush", "client vsock", "test -w /usr/bin", "test -w /etc", "test -w /proc/sys/kernel/core_pattern"} {
 		w.fails(command)
 	}
 	equal(w, "what teardown leaves", fmt.Sprint(w.remove().Left), "[]")

@@ -38,6 +38,7 @@ var Common = []Case{
 	{"five environments share a port", sideBySide},
 	{"links lead out and keep half-close", links},
 	{"the gateway is trusted, and decides", egress},
+	{"mail is captured", mail},
 	{"servers outside see nothing", containment},
 	{"hidden files stay hidden", hiding},
 	{"the seal cannot be undone", undoing},
