@@ -36,7 +36,7 @@ webhooks: {stripe: {path: /hooks, secret_env: HOOK_SECRET}}
 	p.Setenv("SHARED", "sk_test_shared_value")
 	agent := p.Connect(allowedAll)
 	agent.OK("check_prerequisites", inDemo).Is("verdict", "blocked").Has("support", "greenroom support").
-		Is(`checks.#(status=="fail")#.name`, `["variables of web","command of web","command of jobs","credential for ship.example","mock of api.example"]`).
+		Is(`checks.#(status=="fail")#.name`, `["command of web","command of jobs","variables of web","credential for ship.example","mock of api.example"]`).
 		Is(`checks.#(name=="credential for pay.example").status`, "warn").Is(`checks.#(name=="mock of echo.example").status`, "ok").
 		Has(`checks.#(name=="command of web").detail`, "no-such-program").Has(`checks.#(name=="mock of id.example").fix`, "issuer")
 
