@@ -63,11 +63,12 @@ func (c *Conn) read(p []byte) (int, error) {
 		return 0, net.ErrClosed
 	}
 	n, err := c.Stream.Read(p)
-	if errors.Is(err, io.EOF) {
+	switch {
+	case errors.Is(err, io.EOF):
 		_ = c.Stream.Close() // so that writes fail, as nobody reads them
-	} else if err != nil && c.closed.Load() {
+	case err != nil && c.closed.Load():
 		err = net.ErrClosed
-	} else if errors.Is(err, yamux.ErrTimeout) { // as a net.Conn must say it
+	case errors.Is(err, yamux.ErrTimeout): // as a net.Conn must say it
 		err = os.ErrDeadlineExceeded
 	}
 	return n, err
