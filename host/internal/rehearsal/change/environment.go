@@ -48,7 +48,7 @@ func (r *Rehearsal) environment(ctx context.Context, m *verdict.Measurements) (e
 			return err
 		}
 	}
-	r.env, err = environment.Throwaway(ctx, r.access, m, shelf, nil)
+	r.env, err = environment.Throwaway(ctx, r.access, m, shelf)
 	r.cleanups = append(r.cleanups, func() { _ = r.cleanup(ctx, &verdict.Measurements{}) }) // for a run that ends before that check
 	r.serves = err == nil && r.env.Serves()
 	r.keepLogs(ctx, m)

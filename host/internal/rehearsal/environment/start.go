@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/greenroom-dev/greenroom/host/internal/git"
 	"github.com/greenroom-dev/greenroom/host/internal/policy"
 	"github.com/greenroom-dev/greenroom/host/internal/project"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/golden"
@@ -24,10 +23,8 @@ type Start struct {
 
 	plan *seal.Plan
 	// shelf is nil where the project has no database.
-	shelf *golden.Shelf
-	// revision, if set, is run in place of the working tree.
-	revision *git.Revision
-	sealed   *seal.Seal
+	shelf  *golden.Shelf
+	sealed *seal.Seal
 }
 
 // Ready asks for all that starting a git branch's environment needs.
@@ -129,7 +126,7 @@ func (s *Start) useDatabase(m *verdict.Measurements) string {
 // bringUp goes from a seal to services that answer, or to the first thing that fails.
 func (s *Start) bringUp(ctx context.Context, m *verdict.Measurements) error {
 	s.Failed = ""
-	exit, err := s.sealed.Build(ctx, s.revision)
+	exit, err := s.sealed.Build(ctx, nil)
 	if err != nil {
 		return err
 	}
@@ -153,14 +150,7 @@ func (s *Start) bringUp(ctx context.Context, m *verdict.Measurements) error {
 	if err := s.startAll(ctx, m, due); err != nil {
 		return err
 	}
-	if err := s.Look(ctx); err != nil {
-		return err
-	}
-	if !s.Alive() {
-		return s.NotAlive()
-	}
-	s.judgeServices(ctx, m)
-	return nil
+	return s.Judge(ctx, m)
 }
 
 func egressStamp(ws *workspace.Workspace) string {

@@ -3,16 +3,15 @@ package environment
 import (
 	"context"
 
-	"github.com/greenroom-dev/greenroom/host/internal/git"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/golden"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/verdict"
 	"github.com/greenroom-dev/greenroom/host/internal/workspace"
 )
 
 // Throwaway starts an environment that belongs to no git branch, on a throwaway branch of a shelf's newest golden. shelf may be
-// nil, and so may revision, for the working tree. Whatever it returns, if not nil, must be Discarded; it also ends with this process.
-func Throwaway(ctx context.Context, access *workspace.Access, m *verdict.Measurements, shelf *golden.Shelf, revision *git.Revision) (_ *Environment, err error) {
-	s := &Start{Environment: named(access.Workspace, ""), revision: revision}
+// nil. Whatever it returns, if not nil, must be Discarded; it also ends with this process.
+func Throwaway(ctx context.Context, access *workspace.Access, m *verdict.Measurements, shelf *golden.Shelf) (_ *Environment, err error) {
+	s := &Start{Environment: named(access.Workspace, "")}
 	if err := s.ready(ctx, access); err != nil {
 		return nil, err
 	}

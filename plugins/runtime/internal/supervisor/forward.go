@@ -2,13 +2,13 @@ package supervisor
 
 import (
 	"errors"
-	"io"
 	"net"
 	"slices"
 	"strconv"
 	"sync/atomic"
 	"time"
 
+	"github.com/greenroom-dev/greenroom/containers/tunnel"
 	"github.com/greenroom-dev/greenroom/proto/sdk"
 	"github.com/greenroom-dev/greenroom/proto/sdk/runtime"
 )
@@ -91,28 +91,11 @@ func accept(listener net.Listener, serve func(net.Conn)) {
 
 func forward(listener net.Listener, dial func() (net.Conn, error)) {
 	accept(listener, func(from net.Conn) {
-		defer from.Close()
 		to, err := dial()
 		if err != nil {
+			_ = from.Close()
 			return
 		}
-		defer to.Close()
-		sent := make(chan struct{})
-		go func() {
-			pour(to, from)
-			close(sent)
-		}()
-		pour(from, to)
-		<-sent
+		tunnel.Join(from, to)
 	})
-}
-
-// pour passes a clean end on as a half-close, and any other as a close.
-func pour(to, from net.Conn) {
-	_, err := io.Copy(to, from)
-	if half, ok := to.(interface{ CloseWrite() error }); ok && err == nil {
-		_ = half.CloseWrite()
-	} else {
-		_ = to.Close()
-	}
 }
