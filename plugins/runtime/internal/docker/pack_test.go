@@ -79,10 +79,10 @@ func TestAContextHasWhatTheTreeShows(t *testing.T) {
 		{name: "links stay links", files: "D out>" + outside, want: "D out>" + outside},
 		{name: "a folder over a link", files: "D out>" + outside, over: "out/a", want: "D out/a"},
 		{name: "a context through a link", files: "D a/b/c l>a/../a", context: "l/b", want: "c"},
-		{name: "a context out of the checkout", files: "D l>" + outside, context: "l", want: "l leads out of the checkout"},
-		{name: "a context above it", files: "D", context: "../", want: "../ leads out of the checkout"},
-		{name: "a loop", files: "D>D", want: "D leads out of the checkout"},
-		{name: "a Dockerfile that leads to a secret", files: "D>.env .env", hide: ".env", want: "D is not in the checkout, or is hidden from builds"},
+		{name: "a context out of the checkout", files: "D l>" + outside, context: "l", want: "the path l leads out of the checkout"},
+		{name: "a context above it", files: "D", context: "../", want: "the path ../ leads out of the checkout"},
+		{name: "a loop", files: "D>D", want: "the path D leads out of the checkout"},
+		{name: "a Dockerfile that leads to a secret", files: "D>.env .env", hide: ".env", want: "the path D is not in the checkout, or is hidden from builds"},
 	} {
 		from := runtime.Tree{Dir: lay(t, c.files)}
 		if c.over != "" {
