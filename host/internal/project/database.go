@@ -54,6 +54,8 @@ type Migrations struct {
 	Runner  string   `json:"runner,omitempty" enum:"sql,prisma,drizzle,flyway,golang-migrate,goose,dbmate,supabase" doc:"What applies them in production. Default: told from the folder and the database."`
 	Table   string   `json:"table,omitempty" doc:"The runner's history table, where it is not the usual one."`
 	Timeout Duration `json:"timeout,omitzero" doc:"When a rehearsal that is still running is ended. Default: 15m."`
+
+	UnderLoad bool `json:"under_load,omitzero" doc:"Also apply them while the previous release serves the load block's mix."`
 }
 
 // Retention says which goldens remove_old_goldens removes. The newest verified one always stays.

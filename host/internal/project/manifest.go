@@ -31,6 +31,9 @@ type Manifest struct {
 	Webhooks schema.Ordered[Webhook] `json:"webhooks,omitzero" doc:"By provider, where the application takes its events."`
 	Fidelity Fidelity                `json:"fidelity,omitzero" doc:"What must be production's own thing."`
 
+	Load   *LoadTest `json:"load,omitzero" doc:"Production's traffic, and what the application must do under it."`
+	Oracle Oracle    `json:"oracle,omitzero" doc:"How a change is compared with the previous release."`
+
 	Policy policy.Policy `json:"policy,omitzero" doc:"What makes a rehearsal fail."`
 }
 
@@ -161,6 +164,8 @@ func (m *Manifest) fillDefaults() {
 	}
 	m.settleAuth()
 	m.Database.fillDefaults()
+	m.Load.fillDefaults()
+	m.Oracle.fillDefaults()
 	m.Egress.settle()
 	m.settleIssuers()
 	m.Policy.FillDefaults()

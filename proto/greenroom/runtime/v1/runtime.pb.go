@@ -1671,13 +1671,14 @@ type Status struct {
 	Phase         string                 `protobuf:"bytes,3,opt,name=phase,proto3" json:"phase,omitempty"`
 	Stamp         string                 `protobuf:"bytes,4,opt,name=stamp,proto3" json:"stamp,omitempty"`
 	Address       string                 `protobuf:"bytes,5,opt,name=address,proto3" json:"address,omitempty"`
-	Started       *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=started,proto3" json:"started,omitempty"`
-	Took          *durationpb.Duration   `protobuf:"bytes,7,opt,name=took,proto3" json:"took,omitempty"`
-	Code          int32                  `protobuf:"varint,8,opt,name=code,proto3" json:"code,omitempty"`
-	Answer        int32                  `protobuf:"varint,9,opt,name=answer,proto3" json:"answer,omitempty"`
-	Runs          int32                  `protobuf:"varint,10,opt,name=runs,proto3" json:"runs,omitempty"`
-	Failures      int32                  `protobuf:"varint,11,opt,name=failures,proto3" json:"failures,omitempty"`
-	Env           []*Variable            `protobuf:"bytes,12,rep,name=env,proto3" json:"env,omitempty"`
+	Direct        string                 `protobuf:"bytes,6,opt,name=direct,proto3" json:"direct,omitempty"`
+	Started       *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=started,proto3" json:"started,omitempty"`
+	Took          *durationpb.Duration   `protobuf:"bytes,8,opt,name=took,proto3" json:"took,omitempty"`
+	Code          int32                  `protobuf:"varint,9,opt,name=code,proto3" json:"code,omitempty"`
+	Answer        int32                  `protobuf:"varint,10,opt,name=answer,proto3" json:"answer,omitempty"`
+	Runs          int32                  `protobuf:"varint,11,opt,name=runs,proto3" json:"runs,omitempty"`
+	Failures      int32                  `protobuf:"varint,12,opt,name=failures,proto3" json:"failures,omitempty"`
+	Env           []*Variable            `protobuf:"bytes,13,rep,name=env,proto3" json:"env,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1743,6 +1744,13 @@ func (x *Status) GetStamp() string {
 func (x *Status) GetAddress() string {
 	if x != nil {
 		return x.Address
+	}
+	return ""
+}
+
+func (x *Status) GetDirect() string {
+	if x != nil {
+		return x.Direct
 	}
 	return ""
 }
@@ -4038,21 +4046,22 @@ const file_greenroom_runtime_v1_runtime_proto_rawDesc = "" +
 	"\x06Health\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x18\n" +
 	"\acommand\x18\x02 \x01(\tR\acommand\x123\n" +
-	"\atimeout\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\atimeout\"\xe9\x02\n" +
+	"\atimeout\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\atimeout\"\x81\x03\n" +
 	"\x06Status\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\tR\x04kind\x12\x14\n" +
 	"\x05phase\x18\x03 \x01(\tR\x05phase\x12\x14\n" +
 	"\x05stamp\x18\x04 \x01(\tR\x05stamp\x12\x18\n" +
-	"\aaddress\x18\x05 \x01(\tR\aaddress\x124\n" +
-	"\astarted\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\astarted\x12-\n" +
-	"\x04took\x18\a \x01(\v2\x19.google.protobuf.DurationR\x04took\x12\x12\n" +
-	"\x04code\x18\b \x01(\x05R\x04code\x12\x16\n" +
-	"\x06answer\x18\t \x01(\x05R\x06answer\x12\x12\n" +
-	"\x04runs\x18\n" +
-	" \x01(\x05R\x04runs\x12\x1a\n" +
-	"\bfailures\x18\v \x01(\x05R\bfailures\x120\n" +
-	"\x03env\x18\f \x03(\v2\x1e.greenroom.runtime.v1.VariableR\x03env\"^\n" +
+	"\aaddress\x18\x05 \x01(\tR\aaddress\x12\x16\n" +
+	"\x06direct\x18\x06 \x01(\tR\x06direct\x124\n" +
+	"\astarted\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\astarted\x12-\n" +
+	"\x04took\x18\b \x01(\v2\x19.google.protobuf.DurationR\x04took\x12\x12\n" +
+	"\x04code\x18\t \x01(\x05R\x04code\x12\x16\n" +
+	"\x06answer\x18\n" +
+	" \x01(\x05R\x06answer\x12\x12\n" +
+	"\x04runs\x18\v \x01(\x05R\x04runs\x12\x1a\n" +
+	"\bfailures\x18\f \x01(\x05R\bfailures\x120\n" +
+	"\x03env\x18\r \x03(\v2\x1e.greenroom.runtime.v1.VariableR\x03env\"^\n" +
 	"\vStopRequest\x12;\n" +
 	"\venvironment\x18\x01 \x01(\v2\x19.greenroom.runtime.v1.RefR\venvironment\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\"\xa4\x01\n" +
