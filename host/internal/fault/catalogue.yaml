@@ -504,6 +504,20 @@
   meaning: There is no service, log or environment of that name.
   next: Use one of those that the error lists.
 
+- id: GR-ENV-006
+  code: SAFETY_UNAVAILABLE
+  exit: 3
+  docs: docs/environments.md
+  meaning: The previous release could not be built or started, so there is nothing to hold the change against.
+  next: Check out the base, and run `greenroom up` there for its logs.
+
+- id: GR-ENV-007
+  code: SAFETY_UNAVAILABLE
+  exit: 3
+  docs: docs/load.md
+  meaning: The load could not be planned or sent. That says nothing of the application.
+  next: Correct the load block of greenroom.yaml, or the file of traffic that it names.
+
 - id: GR-WHK-001
   code: INVALID_ARGUMENT
   exit: 2

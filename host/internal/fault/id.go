@@ -87,6 +87,8 @@ const (
 	NotRunning     ID = "GR-ENV-003"
 	BadService     ID = "GR-ENV-004"
 	UnknownService ID = "GR-ENV-005"
+	NoRelease      ID = "GR-ENV-006"
+	NoLoad         ID = "GR-ENV-007"
 
 	UnknownEvent ID = "GR-WHK-001"
 	NoWebhook    ID = "GR-WHK-002"

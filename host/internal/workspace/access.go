@@ -42,6 +42,13 @@ func (a *Access) Under(p *project.Project, further approval.Terms) *Access {
 	return &Access{Workspace: ws, Caller: a.Caller, Audit: a.Audit, Barred: a.Barred, stage: a.stage}
 }
 
+// Like is Under for a manifest that uses no secret which this one does not, and so needs no acceptance of its own.
+func (a *Access) Like(p *project.Project) *Access {
+	like := a.Under(p, nil)
+	like.accepted = a.accepted
+	return like
+}
+
 // Ask puts a card to the person, and notes their decision in the audit trail.
 func (a *Access) Ask(ctx context.Context, card *approval.Card) (approval.Decision, error) {
 	decision, err := a.Gate.Ask(ctx, a.Caller, card, nil)

@@ -24,6 +24,10 @@ func (s *Start) migrate(ctx context.Context, m *verdict.Measurements) (bool, err
 	if s.database == nil || s.ws.Database.Migrations == nil {
 		return true, nil
 	}
+	if s.release != nil {
+		err := migration.CatchUp(ctx, s.ws.Project, s.database, s.release)
+		return err == nil, err
+	}
 	declared := s.ws.Database.Migrations
 	stamp := project.Digest(s.database.URL, fmt.Sprint(*declared), s.sealed.Checkout.Stamp())
 	if stamp == s.Migrated {

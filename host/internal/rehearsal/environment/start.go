@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/greenroom-dev/greenroom/host/internal/git"
 	"github.com/greenroom-dev/greenroom/host/internal/policy"
 	"github.com/greenroom-dev/greenroom/host/internal/project"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/golden"
@@ -25,6 +26,8 @@ type Start struct {
 	// shelf is nil where the project has no database.
 	shelf  *golden.Shelf
 	sealed *seal.Seal
+	// release is the base whose code and migrations it has, in place of the working tree's.
+	release *git.Base
 }
 
 // Ready asks for all that starting a git branch's environment needs.
@@ -126,7 +129,11 @@ func (s *Start) useDatabase(m *verdict.Measurements) string {
 // bringUp goes from a seal to services that answer, or to the first thing that fails.
 func (s *Start) bringUp(ctx context.Context, m *verdict.Measurements) error {
 	s.Failed = ""
-	exit, err := s.sealed.Build(ctx, nil)
+	var revision *git.Revision
+	if s.release != nil {
+		revision = s.release.Fork
+	}
+	exit, err := s.sealed.Build(ctx, revision)
 	if err != nil {
 		return err
 	}

@@ -10,16 +10,35 @@ import (
 
 // Throwaway starts an environment that belongs to no git branch, on a throwaway branch of a shelf's newest golden. shelf may be
 // nil. Whatever it returns, if not nil, must be Discarded; it also ends with this process.
-func Throwaway(ctx context.Context, access *workspace.Access, m *verdict.Measurements, shelf *golden.Shelf) (_ *Environment, err error) {
-	s := &Start{Environment: named(access.Workspace, "")}
-	if err := s.ready(ctx, access); err != nil {
+func Throwaway(ctx context.Context, access *workspace.Access, m *verdict.Measurements, shelf *golden.Shelf) (*Environment, error) {
+	s, err := readyThrowaway(ctx, access)
+	if err == nil && shelf != nil {
+		s.database, err = shelf.Throwaway(ctx)
+	}
+	if err != nil {
 		return nil, err
 	}
-	if shelf != nil {
-		if s.database, err = shelf.Throwaway(ctx); err != nil {
-			return nil, err
-		}
+	return s.throwaway(ctx, m)
+}
+
+// Beside is Throwaway on the same golden as a branch, which is nil where the project has no database. Shelf.Newest gives one at no cost.
+func Beside(ctx context.Context, access *workspace.Access, m *verdict.Measurements, like *golden.Branch) (*Environment, error) {
+	s, err := readyThrowaway(ctx, access)
+	if err == nil && like != nil {
+		s.database, err = like.Sibling(ctx)
 	}
+	if err != nil {
+		return nil, err
+	}
+	return s.throwaway(ctx, m)
+}
+
+func readyThrowaway(ctx context.Context, access *workspace.Access) (*Start, error) {
+	s := &Start{Environment: named(access.Workspace, "")}
+	return s, s.ready(ctx, access)
+}
+
+func (s *Start) throwaway(ctx context.Context, m *verdict.Measurements) (_ *Environment, err error) {
 	s.sealed, err = s.plan.Throwaway(ctx, s.useDatabase(m))
 	if s.ID, s.Runtime, s.State, s.Egress = s.sealed.ID, s.plan.Runtime, s.sealed.State, egressStamp(s.ws); err != nil {
 		s.Discard(ctx, m)

@@ -90,17 +90,23 @@ func (s *Shelf) branch(ctx context.Context, req database.BranchRequest) (*Branch
 	return b, err
 }
 
-// Throwaway returns a new branch of the newest golden, which ends with Drop or with this process.
-func (s *Shelf) Throwaway(ctx context.Context) (*Branch, error) {
+// Newest stands for the newest golden. It is no database, and is only for its Siblings.
+func (s *Shelf) Newest(ctx context.Context) (*Branch, error) {
 	listing, err := s.List(ctx)
 	if err != nil {
 		return nil, err
 	}
 	newest, err := listing.Find("")
+	return &Branch{Golden: newest, shelf: s}, err
+}
+
+// Throwaway returns a new branch of the newest golden, which ends with Drop or with this process.
+func (s *Shelf) Throwaway(ctx context.Context) (*Branch, error) {
+	newest, err := s.Newest(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return (&Branch{Golden: newest, shelf: s}).Sibling(ctx)
+	return newest.Sibling(ctx)
 }
 
 // Sibling returns a throwaway branch of the same golden.
