@@ -6,6 +6,8 @@ type Journey struct {
 	// Weight is its share of the arrivals, against the others'.
 	Weight float64
 	Steps  []Step
+	// Script is a scenario's. It says when each step goes, what is put in its one request, and what follows a failure.
+	Script *Script
 }
 
 // A Step sends one request. The first that fails ends its journey.

@@ -269,6 +269,7 @@ type Journey struct {
 	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	Weight        float64                `protobuf:"fixed64,2,opt,name=weight,proto3" json:"weight,omitempty"`
 	Steps         []*Step                `protobuf:"bytes,3,rep,name=steps,proto3" json:"steps,omitempty"`
+	Script        *Script                `protobuf:"bytes,4,opt,name=script,proto3" json:"script,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -320,6 +321,13 @@ func (x *Journey) GetWeight() float64 {
 func (x *Journey) GetSteps() []*Step {
 	if x != nil {
 		return x.Steps
+	}
+	return nil
+}
+
+func (x *Journey) GetScript() *Script {
+	if x != nil {
+		return x.Script
 	}
 	return nil
 }
@@ -916,6 +924,698 @@ func (x *Slice) GetLatency() *Latency {
 	return nil
 }
 
+type Script struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Variables     []*Variable            `protobuf:"bytes,1,rep,name=variables,proto3" json:"variables,omitempty"`
+	Actions       []*Action              `protobuf:"bytes,2,rep,name=actions,proto3" json:"actions,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Script) Reset() {
+	*x = Script{}
+	mi := &file_greenroom_load_v1_load_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Script) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Script) ProtoMessage() {}
+
+func (x *Script) ProtoReflect() protoreflect.Message {
+	mi := &file_greenroom_load_v1_load_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Script.ProtoReflect.Descriptor instead.
+func (*Script) Descriptor() ([]byte, []int) {
+	return file_greenroom_load_v1_load_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *Script) GetVariables() []*Variable {
+	if x != nil {
+		return x.Variables
+	}
+	return nil
+}
+
+func (x *Script) GetActions() []*Action {
+	if x != nil {
+		return x.Actions
+	}
+	return nil
+}
+
+type Variable struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Dynamic       string                 `protobuf:"bytes,2,opt,name=dynamic,proto3" json:"dynamic,omitempty"`
+	Otherwise     []*Template            `protobuf:"bytes,3,rep,name=otherwise,proto3" json:"otherwise,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Variable) Reset() {
+	*x = Variable{}
+	mi := &file_greenroom_load_v1_load_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Variable) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Variable) ProtoMessage() {}
+
+func (x *Variable) ProtoReflect() protoreflect.Message {
+	mi := &file_greenroom_load_v1_load_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Variable.ProtoReflect.Descriptor instead.
+func (*Variable) Descriptor() ([]byte, []int) {
+	return file_greenroom_load_v1_load_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *Variable) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Variable) GetDynamic() string {
+	if x != nil {
+		return x.Dynamic
+	}
+	return ""
+}
+
+func (x *Variable) GetOtherwise() []*Template {
+	if x != nil {
+		return x.Otherwise
+	}
+	return nil
+}
+
+type Action struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Needs         []int32                `protobuf:"varint,2,rep,packed,name=needs,proto3" json:"needs,omitempty"`
+	Unless        []int32                `protobuf:"varint,3,rep,packed,name=unless,proto3" json:"unless,omitempty"`
+	When          *Filter                `protobuf:"bytes,4,opt,name=when,proto3" json:"when,omitempty"`
+	Makes         []int32                `protobuf:"varint,5,rep,packed,name=makes,proto3" json:"makes,omitempty"`
+	Send          *Send                  `protobuf:"bytes,6,opt,name=send,proto3" json:"send,omitempty"`
+	Assert        *Filter                `protobuf:"bytes,7,opt,name=assert,proto3" json:"assert,omitempty"`
+	Pause         *durationpb.Duration   `protobuf:"bytes,8,opt,name=pause,proto3" json:"pause,omitempty"`
+	Spoils        []int32                `protobuf:"varint,9,rep,packed,name=spoils,proto3" json:"spoils,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Action) Reset() {
+	*x = Action{}
+	mi := &file_greenroom_load_v1_load_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Action) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Action) ProtoMessage() {}
+
+func (x *Action) ProtoReflect() protoreflect.Message {
+	mi := &file_greenroom_load_v1_load_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Action.ProtoReflect.Descriptor instead.
+func (*Action) Descriptor() ([]byte, []int) {
+	return file_greenroom_load_v1_load_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *Action) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Action) GetNeeds() []int32 {
+	if x != nil {
+		return x.Needs
+	}
+	return nil
+}
+
+func (x *Action) GetUnless() []int32 {
+	if x != nil {
+		return x.Unless
+	}
+	return nil
+}
+
+func (x *Action) GetWhen() *Filter {
+	if x != nil {
+		return x.When
+	}
+	return nil
+}
+
+func (x *Action) GetMakes() []int32 {
+	if x != nil {
+		return x.Makes
+	}
+	return nil
+}
+
+func (x *Action) GetSend() *Send {
+	if x != nil {
+		return x.Send
+	}
+	return nil
+}
+
+func (x *Action) GetAssert() *Filter {
+	if x != nil {
+		return x.Assert
+	}
+	return nil
+}
+
+func (x *Action) GetPause() *durationpb.Duration {
+	if x != nil {
+		return x.Pause
+	}
+	return nil
+}
+
+func (x *Action) GetSpoils() []int32 {
+	if x != nil {
+		return x.Spoils
+	}
+	return nil
+}
+
+type Send struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Step          int32                  `protobuf:"varint,1,opt,name=step,proto3" json:"step,omitempty"`
+	Path          []*Hole                `protobuf:"bytes,2,rep,name=path,proto3" json:"path,omitempty"`
+	Headers       []*HeaderHoles         `protobuf:"bytes,3,rep,name=headers,proto3" json:"headers,omitempty"`
+	Body          []*Hole                `protobuf:"bytes,4,rep,name=body,proto3" json:"body,omitempty"`
+	Neighbours    []string               `protobuf:"bytes,5,rep,name=neighbours,proto3" json:"neighbours,omitempty"`
+	Jar           string                 `protobuf:"bytes,6,opt,name=jar,proto3" json:"jar,omitempty"`
+	AnyStatus     bool                   `protobuf:"varint,7,opt,name=any_status,json=anyStatus,proto3" json:"any_status,omitempty"`
+	Extracts      []*Extract             `protobuf:"bytes,8,rep,name=extracts,proto3" json:"extracts,omitempty"`
+	Expects       []*Expect              `protobuf:"bytes,9,rep,name=expects,proto3" json:"expects,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Send) Reset() {
+	*x = Send{}
+	mi := &file_greenroom_load_v1_load_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Send) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Send) ProtoMessage() {}
+
+func (x *Send) ProtoReflect() protoreflect.Message {
+	mi := &file_greenroom_load_v1_load_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Send.ProtoReflect.Descriptor instead.
+func (*Send) Descriptor() ([]byte, []int) {
+	return file_greenroom_load_v1_load_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *Send) GetStep() int32 {
+	if x != nil {
+		return x.Step
+	}
+	return 0
+}
+
+func (x *Send) GetPath() []*Hole {
+	if x != nil {
+		return x.Path
+	}
+	return nil
+}
+
+func (x *Send) GetHeaders() []*HeaderHoles {
+	if x != nil {
+		return x.Headers
+	}
+	return nil
+}
+
+func (x *Send) GetBody() []*Hole {
+	if x != nil {
+		return x.Body
+	}
+	return nil
+}
+
+func (x *Send) GetNeighbours() []string {
+	if x != nil {
+		return x.Neighbours
+	}
+	return nil
+}
+
+func (x *Send) GetJar() string {
+	if x != nil {
+		return x.Jar
+	}
+	return ""
+}
+
+func (x *Send) GetAnyStatus() bool {
+	if x != nil {
+		return x.AnyStatus
+	}
+	return false
+}
+
+func (x *Send) GetExtracts() []*Extract {
+	if x != nil {
+		return x.Extracts
+	}
+	return nil
+}
+
+func (x *Send) GetExpects() []*Expect {
+	if x != nil {
+		return x.Expects
+	}
+	return nil
+}
+
+type HeaderHoles struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Holes         []*Hole                `protobuf:"bytes,1,rep,name=holes,proto3" json:"holes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *HeaderHoles) Reset() {
+	*x = HeaderHoles{}
+	mi := &file_greenroom_load_v1_load_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *HeaderHoles) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*HeaderHoles) ProtoMessage() {}
+
+func (x *HeaderHoles) ProtoReflect() protoreflect.Message {
+	mi := &file_greenroom_load_v1_load_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use HeaderHoles.ProtoReflect.Descriptor instead.
+func (*HeaderHoles) Descriptor() ([]byte, []int) {
+	return file_greenroom_load_v1_load_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *HeaderHoles) GetHoles() []*Hole {
+	if x != nil {
+		return x.Holes
+	}
+	return nil
+}
+
+type Extract struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Filter        *Filter                `protobuf:"bytes,1,opt,name=filter,proto3" json:"filter,omitempty"`
+	Variable      int32                  `protobuf:"varint,2,opt,name=variable,proto3" json:"variable,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Extract) Reset() {
+	*x = Extract{}
+	mi := &file_greenroom_load_v1_load_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Extract) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Extract) ProtoMessage() {}
+
+func (x *Extract) ProtoReflect() protoreflect.Message {
+	mi := &file_greenroom_load_v1_load_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Extract.ProtoReflect.Descriptor instead.
+func (*Extract) Descriptor() ([]byte, []int) {
+	return file_greenroom_load_v1_load_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *Extract) GetFilter() *Filter {
+	if x != nil {
+		return x.Filter
+	}
+	return nil
+}
+
+func (x *Extract) GetVariable() int32 {
+	if x != nil {
+		return x.Variable
+	}
+	return 0
+}
+
+type Expect struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Filter        *Filter                `protobuf:"bytes,1,opt,name=filter,proto3" json:"filter,omitempty"`
+	Value         *Template              `protobuf:"bytes,2,opt,name=value,proto3" json:"value,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Expect) Reset() {
+	*x = Expect{}
+	mi := &file_greenroom_load_v1_load_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Expect) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Expect) ProtoMessage() {}
+
+func (x *Expect) ProtoReflect() protoreflect.Message {
+	mi := &file_greenroom_load_v1_load_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Expect.ProtoReflect.Descriptor instead.
+func (*Expect) Descriptor() ([]byte, []int) {
+	return file_greenroom_load_v1_load_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *Expect) GetFilter() *Filter {
+	if x != nil {
+		return x.Filter
+	}
+	return nil
+}
+
+func (x *Expect) GetValue() *Template {
+	if x != nil {
+		return x.Value
+	}
+	return nil
+}
+
+type Filter struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Source        string                 `protobuf:"bytes,1,opt,name=source,proto3" json:"source,omitempty"`
+	Scope         []*Binding             `protobuf:"bytes,2,rep,name=scope,proto3" json:"scope,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Filter) Reset() {
+	*x = Filter{}
+	mi := &file_greenroom_load_v1_load_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Filter) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Filter) ProtoMessage() {}
+
+func (x *Filter) ProtoReflect() protoreflect.Message {
+	mi := &file_greenroom_load_v1_load_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Filter.ProtoReflect.Descriptor instead.
+func (*Filter) Descriptor() ([]byte, []int) {
+	return file_greenroom_load_v1_load_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *Filter) GetSource() string {
+	if x != nil {
+		return x.Source
+	}
+	return ""
+}
+
+func (x *Filter) GetScope() []*Binding {
+	if x != nil {
+		return x.Scope
+	}
+	return nil
+}
+
+type Binding struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Value         *Template              `protobuf:"bytes,2,opt,name=value,proto3" json:"value,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Binding) Reset() {
+	*x = Binding{}
+	mi := &file_greenroom_load_v1_load_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Binding) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Binding) ProtoMessage() {}
+
+func (x *Binding) ProtoReflect() protoreflect.Message {
+	mi := &file_greenroom_load_v1_load_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Binding.ProtoReflect.Descriptor instead.
+func (*Binding) Descriptor() ([]byte, []int) {
+	return file_greenroom_load_v1_load_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *Binding) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Binding) GetValue() *Template {
+	if x != nil {
+		return x.Value
+	}
+	return nil
+}
+
+type Template struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Text          []byte                 `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
+	Holes         []*Hole                `protobuf:"bytes,2,rep,name=holes,proto3" json:"holes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Template) Reset() {
+	*x = Template{}
+	mi := &file_greenroom_load_v1_load_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Template) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Template) ProtoMessage() {}
+
+func (x *Template) ProtoReflect() protoreflect.Message {
+	mi := &file_greenroom_load_v1_load_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Template.ProtoReflect.Descriptor instead.
+func (*Template) Descriptor() ([]byte, []int) {
+	return file_greenroom_load_v1_load_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *Template) GetText() []byte {
+	if x != nil {
+		return x.Text
+	}
+	return nil
+}
+
+func (x *Template) GetHoles() []*Hole {
+	if x != nil {
+		return x.Holes
+	}
+	return nil
+}
+
+type Hole struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	At            int32                  `protobuf:"varint,1,opt,name=at,proto3" json:"at,omitempty"`
+	Variable      int32                  `protobuf:"varint,2,opt,name=variable,proto3" json:"variable,omitempty"`
+	Escapes       []string               `protobuf:"bytes,3,rep,name=escapes,proto3" json:"escapes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Hole) Reset() {
+	*x = Hole{}
+	mi := &file_greenroom_load_v1_load_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Hole) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Hole) ProtoMessage() {}
+
+func (x *Hole) ProtoReflect() protoreflect.Message {
+	mi := &file_greenroom_load_v1_load_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Hole.ProtoReflect.Descriptor instead.
+func (*Hole) Descriptor() ([]byte, []int) {
+	return file_greenroom_load_v1_load_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *Hole) GetAt() int32 {
+	if x != nil {
+		return x.At
+	}
+	return 0
+}
+
+func (x *Hole) GetVariable() int32 {
+	if x != nil {
+		return x.Variable
+	}
+	return 0
+}
+
+func (x *Hole) GetEscapes() []string {
+	if x != nil {
+		return x.Escapes
+	}
+	return nil
+}
+
 type LearnRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	File          string                 `protobuf:"bytes,1,opt,name=file,proto3" json:"file,omitempty"`
@@ -926,7 +1626,7 @@ type LearnRequest struct {
 
 func (x *LearnRequest) Reset() {
 	*x = LearnRequest{}
-	mi := &file_greenroom_load_v1_load_proto_msgTypes[13]
+	mi := &file_greenroom_load_v1_load_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -938,7 +1638,7 @@ func (x *LearnRequest) String() string {
 func (*LearnRequest) ProtoMessage() {}
 
 func (x *LearnRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_load_v1_load_proto_msgTypes[13]
+	mi := &file_greenroom_load_v1_load_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -951,7 +1651,7 @@ func (x *LearnRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LearnRequest.ProtoReflect.Descriptor instead.
 func (*LearnRequest) Descriptor() ([]byte, []int) {
-	return file_greenroom_load_v1_load_proto_rawDescGZIP(), []int{13}
+	return file_greenroom_load_v1_load_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *LearnRequest) GetFile() string {
@@ -982,7 +1682,7 @@ type Traffic struct {
 
 func (x *Traffic) Reset() {
 	*x = Traffic{}
-	mi := &file_greenroom_load_v1_load_proto_msgTypes[14]
+	mi := &file_greenroom_load_v1_load_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -994,7 +1694,7 @@ func (x *Traffic) String() string {
 func (*Traffic) ProtoMessage() {}
 
 func (x *Traffic) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_load_v1_load_proto_msgTypes[14]
+	mi := &file_greenroom_load_v1_load_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1007,7 +1707,7 @@ func (x *Traffic) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Traffic.ProtoReflect.Descriptor instead.
 func (*Traffic) Descriptor() ([]byte, []int) {
-	return file_greenroom_load_v1_load_proto_rawDescGZIP(), []int{14}
+	return file_greenroom_load_v1_load_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Traffic) GetFormat() string {
@@ -1063,7 +1763,7 @@ type Route struct {
 
 func (x *Route) Reset() {
 	*x = Route{}
-	mi := &file_greenroom_load_v1_load_proto_msgTypes[15]
+	mi := &file_greenroom_load_v1_load_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1075,7 +1775,7 @@ func (x *Route) String() string {
 func (*Route) ProtoMessage() {}
 
 func (x *Route) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_load_v1_load_proto_msgTypes[15]
+	mi := &file_greenroom_load_v1_load_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1088,7 +1788,7 @@ func (x *Route) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Route.ProtoReflect.Descriptor instead.
 func (*Route) Descriptor() ([]byte, []int) {
-	return file_greenroom_load_v1_load_proto_rawDescGZIP(), []int{15}
+	return file_greenroom_load_v1_load_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Route) GetName() string {
@@ -1122,7 +1822,7 @@ type LearnResponse struct {
 
 func (x *LearnResponse) Reset() {
 	*x = LearnResponse{}
-	mi := &file_greenroom_load_v1_load_proto_msgTypes[16]
+	mi := &file_greenroom_load_v1_load_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1134,7 +1834,7 @@ func (x *LearnResponse) String() string {
 func (*LearnResponse) ProtoMessage() {}
 
 func (x *LearnResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_load_v1_load_proto_msgTypes[16]
+	mi := &file_greenroom_load_v1_load_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1147,7 +1847,7 @@ func (x *LearnResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LearnResponse.ProtoReflect.Descriptor instead.
 func (*LearnResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_load_v1_load_proto_rawDescGZIP(), []int{16}
+	return file_greenroom_load_v1_load_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *LearnResponse) GetProgress() *v1.Progress {
@@ -1174,7 +1874,7 @@ type RunResponse struct {
 
 func (x *RunResponse) Reset() {
 	*x = RunResponse{}
-	mi := &file_greenroom_load_v1_load_proto_msgTypes[17]
+	mi := &file_greenroom_load_v1_load_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1186,7 +1886,7 @@ func (x *RunResponse) String() string {
 func (*RunResponse) ProtoMessage() {}
 
 func (x *RunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_load_v1_load_proto_msgTypes[17]
+	mi := &file_greenroom_load_v1_load_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1199,7 +1899,7 @@ func (x *RunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunResponse.ProtoReflect.Descriptor instead.
 func (*RunResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_load_v1_load_proto_rawDescGZIP(), []int{17}
+	return file_greenroom_load_v1_load_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *RunResponse) GetProgress() *v1.Progress {
@@ -1226,7 +1926,7 @@ type StopResponse struct {
 
 func (x *StopResponse) Reset() {
 	*x = StopResponse{}
-	mi := &file_greenroom_load_v1_load_proto_msgTypes[18]
+	mi := &file_greenroom_load_v1_load_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1238,7 +1938,7 @@ func (x *StopResponse) String() string {
 func (*StopResponse) ProtoMessage() {}
 
 func (x *StopResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_load_v1_load_proto_msgTypes[18]
+	mi := &file_greenroom_load_v1_load_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1251,7 +1951,7 @@ func (x *StopResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StopResponse.ProtoReflect.Descriptor instead.
 func (*StopResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_load_v1_load_proto_rawDescGZIP(), []int{18}
+	return file_greenroom_load_v1_load_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *StopResponse) GetProgress() *v1.Progress {
@@ -1289,11 +1989,12 @@ const file_greenroom_load_v1_load_proto_rawDesc = "" +
 	"\aaddress\x18\x01 \x01(\tR\aaddress\x12\x16\n" +
 	"\x06direct\x18\x02 \x01(\tR\x06direct\"\x1d\n" +
 	"\vStopRequest\x12\x0e\n" +
-	"\x02id\x18\x01 \x01(\tR\x02id\"d\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\"\x97\x01\n" +
 	"\aJourney\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06weight\x18\x02 \x01(\x01R\x06weight\x12-\n" +
-	"\x05steps\x18\x03 \x03(\v2\x17.greenroom.load.v1.StepR\x05steps\"\x88\x01\n" +
+	"\x05steps\x18\x03 \x03(\v2\x17.greenroom.load.v1.StepR\x05steps\x121\n" +
+	"\x06script\x18\x04 \x01(\v2\x19.greenroom.load.v1.ScriptR\x06script\"\x88\x01\n" +
 	"\x04Step\x12\x14\n" +
 	"\x05route\x18\x01 \x01(\tR\x05route\x12\x16\n" +
 	"\x06target\x18\x02 \x01(\x05R\x06target\x126\n" +
@@ -1340,7 +2041,58 @@ const file_greenroom_load_v1_load_proto_rawDesc = "" +
 	"\x05start\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\x05start\x12\x14\n" +
 	"\x05count\x18\x02 \x01(\x03R\x05count\x12\x16\n" +
 	"\x06errors\x18\x03 \x01(\x03R\x06errors\x124\n" +
-	"\alatency\x18\x04 \x01(\v2\x1a.greenroom.load.v1.LatencyR\alatency\"@\n" +
+	"\alatency\x18\x04 \x01(\v2\x1a.greenroom.load.v1.LatencyR\alatency\"x\n" +
+	"\x06Script\x129\n" +
+	"\tvariables\x18\x01 \x03(\v2\x1b.greenroom.load.v1.VariableR\tvariables\x123\n" +
+	"\aactions\x18\x02 \x03(\v2\x19.greenroom.load.v1.ActionR\aactions\"s\n" +
+	"\bVariable\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
+	"\adynamic\x18\x02 \x01(\tR\adynamic\x129\n" +
+	"\totherwise\x18\x03 \x03(\v2\x1b.greenroom.load.v1.TemplateR\totherwise\"\xb8\x02\n" +
+	"\x06Action\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
+	"\x05needs\x18\x02 \x03(\x05R\x05needs\x12\x16\n" +
+	"\x06unless\x18\x03 \x03(\x05R\x06unless\x12-\n" +
+	"\x04when\x18\x04 \x01(\v2\x19.greenroom.load.v1.FilterR\x04when\x12\x14\n" +
+	"\x05makes\x18\x05 \x03(\x05R\x05makes\x12+\n" +
+	"\x04send\x18\x06 \x01(\v2\x17.greenroom.load.v1.SendR\x04send\x121\n" +
+	"\x06assert\x18\a \x01(\v2\x19.greenroom.load.v1.FilterR\x06assert\x12/\n" +
+	"\x05pause\x18\b \x01(\v2\x19.google.protobuf.DurationR\x05pause\x12\x16\n" +
+	"\x06spoils\x18\t \x03(\x05R\x06spoils\"\xec\x02\n" +
+	"\x04Send\x12\x12\n" +
+	"\x04step\x18\x01 \x01(\x05R\x04step\x12+\n" +
+	"\x04path\x18\x02 \x03(\v2\x17.greenroom.load.v1.HoleR\x04path\x128\n" +
+	"\aheaders\x18\x03 \x03(\v2\x1e.greenroom.load.v1.HeaderHolesR\aheaders\x12+\n" +
+	"\x04body\x18\x04 \x03(\v2\x17.greenroom.load.v1.HoleR\x04body\x12\x1e\n" +
+	"\n" +
+	"neighbours\x18\x05 \x03(\tR\n" +
+	"neighbours\x12\x10\n" +
+	"\x03jar\x18\x06 \x01(\tR\x03jar\x12\x1d\n" +
+	"\n" +
+	"any_status\x18\a \x01(\bR\tanyStatus\x126\n" +
+	"\bextracts\x18\b \x03(\v2\x1a.greenroom.load.v1.ExtractR\bextracts\x123\n" +
+	"\aexpects\x18\t \x03(\v2\x19.greenroom.load.v1.ExpectR\aexpects\"<\n" +
+	"\vHeaderHoles\x12-\n" +
+	"\x05holes\x18\x01 \x03(\v2\x17.greenroom.load.v1.HoleR\x05holes\"X\n" +
+	"\aExtract\x121\n" +
+	"\x06filter\x18\x01 \x01(\v2\x19.greenroom.load.v1.FilterR\x06filter\x12\x1a\n" +
+	"\bvariable\x18\x02 \x01(\x05R\bvariable\"n\n" +
+	"\x06Expect\x121\n" +
+	"\x06filter\x18\x01 \x01(\v2\x19.greenroom.load.v1.FilterR\x06filter\x121\n" +
+	"\x05value\x18\x02 \x01(\v2\x1b.greenroom.load.v1.TemplateR\x05value\"R\n" +
+	"\x06Filter\x12\x16\n" +
+	"\x06source\x18\x01 \x01(\tR\x06source\x120\n" +
+	"\x05scope\x18\x02 \x03(\v2\x1a.greenroom.load.v1.BindingR\x05scope\"P\n" +
+	"\aBinding\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x121\n" +
+	"\x05value\x18\x02 \x01(\v2\x1b.greenroom.load.v1.TemplateR\x05value\"M\n" +
+	"\bTemplate\x12\x12\n" +
+	"\x04text\x18\x01 \x01(\fR\x04text\x12-\n" +
+	"\x05holes\x18\x02 \x03(\v2\x17.greenroom.load.v1.HoleR\x05holes\"L\n" +
+	"\x04Hole\x12\x0e\n" +
+	"\x02at\x18\x01 \x01(\x05R\x02at\x12\x1a\n" +
+	"\bvariable\x18\x02 \x01(\x05R\bvariable\x12\x18\n" +
+	"\aescapes\x18\x03 \x03(\tR\aescapes\"@\n" +
 	"\fLearnRequest\x12\x12\n" +
 	"\x04file\x18\x01 \x01(\tR\x04file\x12\x1c\n" +
 	"\ttemplates\x18\x02 \x03(\tR\ttemplates\"\xe9\x01\n" +
@@ -1383,7 +2135,7 @@ func file_greenroom_load_v1_load_proto_rawDescGZIP() []byte {
 	return file_greenroom_load_v1_load_proto_rawDescData
 }
 
-var file_greenroom_load_v1_load_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
+var file_greenroom_load_v1_load_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
 var file_greenroom_load_v1_load_proto_goTypes = []any{
 	(*Done)(nil),                  // 0: greenroom.load.v1.Done
 	(*RunRequest)(nil),            // 1: greenroom.load.v1.RunRequest
@@ -1398,59 +2150,90 @@ var file_greenroom_load_v1_load_proto_goTypes = []any{
 	(*Latency)(nil),               // 10: greenroom.load.v1.Latency
 	(*Failure)(nil),               // 11: greenroom.load.v1.Failure
 	(*Slice)(nil),                 // 12: greenroom.load.v1.Slice
-	(*LearnRequest)(nil),          // 13: greenroom.load.v1.LearnRequest
-	(*Traffic)(nil),               // 14: greenroom.load.v1.Traffic
-	(*Route)(nil),                 // 15: greenroom.load.v1.Route
-	(*LearnResponse)(nil),         // 16: greenroom.load.v1.LearnResponse
-	(*RunResponse)(nil),           // 17: greenroom.load.v1.RunResponse
-	(*StopResponse)(nil),          // 18: greenroom.load.v1.StopResponse
-	(*durationpb.Duration)(nil),   // 19: google.protobuf.Duration
-	(*timestamppb.Timestamp)(nil), // 20: google.protobuf.Timestamp
-	(*v1.Progress)(nil),           // 21: greenroom.plugin.v1.Progress
+	(*Script)(nil),                // 13: greenroom.load.v1.Script
+	(*Variable)(nil),              // 14: greenroom.load.v1.Variable
+	(*Action)(nil),                // 15: greenroom.load.v1.Action
+	(*Send)(nil),                  // 16: greenroom.load.v1.Send
+	(*HeaderHoles)(nil),           // 17: greenroom.load.v1.HeaderHoles
+	(*Extract)(nil),               // 18: greenroom.load.v1.Extract
+	(*Expect)(nil),                // 19: greenroom.load.v1.Expect
+	(*Filter)(nil),                // 20: greenroom.load.v1.Filter
+	(*Binding)(nil),               // 21: greenroom.load.v1.Binding
+	(*Template)(nil),              // 22: greenroom.load.v1.Template
+	(*Hole)(nil),                  // 23: greenroom.load.v1.Hole
+	(*LearnRequest)(nil),          // 24: greenroom.load.v1.LearnRequest
+	(*Traffic)(nil),               // 25: greenroom.load.v1.Traffic
+	(*Route)(nil),                 // 26: greenroom.load.v1.Route
+	(*LearnResponse)(nil),         // 27: greenroom.load.v1.LearnResponse
+	(*RunResponse)(nil),           // 28: greenroom.load.v1.RunResponse
+	(*StopResponse)(nil),          // 29: greenroom.load.v1.StopResponse
+	(*durationpb.Duration)(nil),   // 30: google.protobuf.Duration
+	(*timestamppb.Timestamp)(nil), // 31: google.protobuf.Timestamp
+	(*v1.Progress)(nil),           // 32: greenroom.plugin.v1.Progress
 }
 var file_greenroom_load_v1_load_proto_depIdxs = []int32{
 	2,  // 0: greenroom.load.v1.RunRequest.targets:type_name -> greenroom.load.v1.Target
 	4,  // 1: greenroom.load.v1.RunRequest.journeys:type_name -> greenroom.load.v1.Journey
-	19, // 2: greenroom.load.v1.RunRequest.duration:type_name -> google.protobuf.Duration
-	19, // 3: greenroom.load.v1.RunRequest.timeout:type_name -> google.protobuf.Duration
+	30, // 2: greenroom.load.v1.RunRequest.duration:type_name -> google.protobuf.Duration
+	30, // 3: greenroom.load.v1.RunRequest.timeout:type_name -> google.protobuf.Duration
 	5,  // 4: greenroom.load.v1.Journey.steps:type_name -> greenroom.load.v1.Step
-	6,  // 5: greenroom.load.v1.Step.requests:type_name -> greenroom.load.v1.Request
-	7,  // 6: greenroom.load.v1.Request.headers:type_name -> greenroom.load.v1.Header
-	20, // 7: greenroom.load.v1.Measurements.started:type_name -> google.protobuf.Timestamp
-	19, // 8: greenroom.load.v1.Measurements.took:type_name -> google.protobuf.Duration
-	10, // 9: greenroom.load.v1.Measurements.lag:type_name -> greenroom.load.v1.Latency
-	9,  // 10: greenroom.load.v1.Measurements.total:type_name -> greenroom.load.v1.Tally
-	9,  // 11: greenroom.load.v1.Measurements.routes:type_name -> greenroom.load.v1.Tally
-	9,  // 12: greenroom.load.v1.Measurements.journeys:type_name -> greenroom.load.v1.Tally
-	12, // 13: greenroom.load.v1.Measurements.timeline:type_name -> greenroom.load.v1.Slice
-	10, // 14: greenroom.load.v1.Tally.latency:type_name -> greenroom.load.v1.Latency
-	11, // 15: greenroom.load.v1.Tally.failures:type_name -> greenroom.load.v1.Failure
-	19, // 16: greenroom.load.v1.Latency.p50:type_name -> google.protobuf.Duration
-	19, // 17: greenroom.load.v1.Latency.p95:type_name -> google.protobuf.Duration
-	19, // 18: greenroom.load.v1.Latency.p99:type_name -> google.protobuf.Duration
-	19, // 19: greenroom.load.v1.Latency.max:type_name -> google.protobuf.Duration
-	19, // 20: greenroom.load.v1.Latency.percentiles:type_name -> google.protobuf.Duration
-	19, // 21: greenroom.load.v1.Slice.start:type_name -> google.protobuf.Duration
-	10, // 22: greenroom.load.v1.Slice.latency:type_name -> greenroom.load.v1.Latency
-	15, // 23: greenroom.load.v1.Traffic.routes:type_name -> greenroom.load.v1.Route
-	19, // 24: greenroom.load.v1.Traffic.span:type_name -> google.protobuf.Duration
-	21, // 25: greenroom.load.v1.LearnResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	14, // 26: greenroom.load.v1.LearnResponse.result:type_name -> greenroom.load.v1.Traffic
-	21, // 27: greenroom.load.v1.RunResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	8,  // 28: greenroom.load.v1.RunResponse.result:type_name -> greenroom.load.v1.Measurements
-	21, // 29: greenroom.load.v1.StopResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	0,  // 30: greenroom.load.v1.StopResponse.result:type_name -> greenroom.load.v1.Done
-	13, // 31: greenroom.load.v1.LoadService.Learn:input_type -> greenroom.load.v1.LearnRequest
-	1,  // 32: greenroom.load.v1.LoadService.Run:input_type -> greenroom.load.v1.RunRequest
-	3,  // 33: greenroom.load.v1.LoadService.Stop:input_type -> greenroom.load.v1.StopRequest
-	16, // 34: greenroom.load.v1.LoadService.Learn:output_type -> greenroom.load.v1.LearnResponse
-	17, // 35: greenroom.load.v1.LoadService.Run:output_type -> greenroom.load.v1.RunResponse
-	18, // 36: greenroom.load.v1.LoadService.Stop:output_type -> greenroom.load.v1.StopResponse
-	34, // [34:37] is the sub-list for method output_type
-	31, // [31:34] is the sub-list for method input_type
-	31, // [31:31] is the sub-list for extension type_name
-	31, // [31:31] is the sub-list for extension extendee
-	0,  // [0:31] is the sub-list for field type_name
+	13, // 5: greenroom.load.v1.Journey.script:type_name -> greenroom.load.v1.Script
+	6,  // 6: greenroom.load.v1.Step.requests:type_name -> greenroom.load.v1.Request
+	7,  // 7: greenroom.load.v1.Request.headers:type_name -> greenroom.load.v1.Header
+	31, // 8: greenroom.load.v1.Measurements.started:type_name -> google.protobuf.Timestamp
+	30, // 9: greenroom.load.v1.Measurements.took:type_name -> google.protobuf.Duration
+	10, // 10: greenroom.load.v1.Measurements.lag:type_name -> greenroom.load.v1.Latency
+	9,  // 11: greenroom.load.v1.Measurements.total:type_name -> greenroom.load.v1.Tally
+	9,  // 12: greenroom.load.v1.Measurements.routes:type_name -> greenroom.load.v1.Tally
+	9,  // 13: greenroom.load.v1.Measurements.journeys:type_name -> greenroom.load.v1.Tally
+	12, // 14: greenroom.load.v1.Measurements.timeline:type_name -> greenroom.load.v1.Slice
+	10, // 15: greenroom.load.v1.Tally.latency:type_name -> greenroom.load.v1.Latency
+	11, // 16: greenroom.load.v1.Tally.failures:type_name -> greenroom.load.v1.Failure
+	30, // 17: greenroom.load.v1.Latency.p50:type_name -> google.protobuf.Duration
+	30, // 18: greenroom.load.v1.Latency.p95:type_name -> google.protobuf.Duration
+	30, // 19: greenroom.load.v1.Latency.p99:type_name -> google.protobuf.Duration
+	30, // 20: greenroom.load.v1.Latency.max:type_name -> google.protobuf.Duration
+	30, // 21: greenroom.load.v1.Latency.percentiles:type_name -> google.protobuf.Duration
+	30, // 22: greenroom.load.v1.Slice.start:type_name -> google.protobuf.Duration
+	10, // 23: greenroom.load.v1.Slice.latency:type_name -> greenroom.load.v1.Latency
+	14, // 24: greenroom.load.v1.Script.variables:type_name -> greenroom.load.v1.Variable
+	15, // 25: greenroom.load.v1.Script.actions:type_name -> greenroom.load.v1.Action
+	22, // 26: greenroom.load.v1.Variable.otherwise:type_name -> greenroom.load.v1.Template
+	20, // 27: greenroom.load.v1.Action.when:type_name -> greenroom.load.v1.Filter
+	16, // 28: greenroom.load.v1.Action.send:type_name -> greenroom.load.v1.Send
+	20, // 29: greenroom.load.v1.Action.assert:type_name -> greenroom.load.v1.Filter
+	30, // 30: greenroom.load.v1.Action.pause:type_name -> google.protobuf.Duration
+	23, // 31: greenroom.load.v1.Send.path:type_name -> greenroom.load.v1.Hole
+	17, // 32: greenroom.load.v1.Send.headers:type_name -> greenroom.load.v1.HeaderHoles
+	23, // 33: greenroom.load.v1.Send.body:type_name -> greenroom.load.v1.Hole
+	18, // 34: greenroom.load.v1.Send.extracts:type_name -> greenroom.load.v1.Extract
+	19, // 35: greenroom.load.v1.Send.expects:type_name -> greenroom.load.v1.Expect
+	23, // 36: greenroom.load.v1.HeaderHoles.holes:type_name -> greenroom.load.v1.Hole
+	20, // 37: greenroom.load.v1.Extract.filter:type_name -> greenroom.load.v1.Filter
+	20, // 38: greenroom.load.v1.Expect.filter:type_name -> greenroom.load.v1.Filter
+	22, // 39: greenroom.load.v1.Expect.value:type_name -> greenroom.load.v1.Template
+	21, // 40: greenroom.load.v1.Filter.scope:type_name -> greenroom.load.v1.Binding
+	22, // 41: greenroom.load.v1.Binding.value:type_name -> greenroom.load.v1.Template
+	23, // 42: greenroom.load.v1.Template.holes:type_name -> greenroom.load.v1.Hole
+	26, // 43: greenroom.load.v1.Traffic.routes:type_name -> greenroom.load.v1.Route
+	30, // 44: greenroom.load.v1.Traffic.span:type_name -> google.protobuf.Duration
+	32, // 45: greenroom.load.v1.LearnResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	25, // 46: greenroom.load.v1.LearnResponse.result:type_name -> greenroom.load.v1.Traffic
+	32, // 47: greenroom.load.v1.RunResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	8,  // 48: greenroom.load.v1.RunResponse.result:type_name -> greenroom.load.v1.Measurements
+	32, // 49: greenroom.load.v1.StopResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	0,  // 50: greenroom.load.v1.StopResponse.result:type_name -> greenroom.load.v1.Done
+	24, // 51: greenroom.load.v1.LoadService.Learn:input_type -> greenroom.load.v1.LearnRequest
+	1,  // 52: greenroom.load.v1.LoadService.Run:input_type -> greenroom.load.v1.RunRequest
+	3,  // 53: greenroom.load.v1.LoadService.Stop:input_type -> greenroom.load.v1.StopRequest
+	27, // 54: greenroom.load.v1.LoadService.Learn:output_type -> greenroom.load.v1.LearnResponse
+	28, // 55: greenroom.load.v1.LoadService.Run:output_type -> greenroom.load.v1.RunResponse
+	29, // 56: greenroom.load.v1.LoadService.Stop:output_type -> greenroom.load.v1.StopResponse
+	54, // [54:57] is the sub-list for method output_type
+	51, // [51:54] is the sub-list for method input_type
+	51, // [51:51] is the sub-list for extension type_name
+	51, // [51:51] is the sub-list for extension extendee
+	0,  // [0:51] is the sub-list for field type_name
 }
 
 func init() { file_greenroom_load_v1_load_proto_init() }
@@ -1464,7 +2247,7 @@ func file_greenroom_load_v1_load_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_greenroom_load_v1_load_proto_rawDesc), len(file_greenroom_load_v1_load_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   19,
+			NumMessages:   30,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
