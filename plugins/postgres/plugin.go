@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"io"
 	"sync"
 
@@ -84,6 +85,14 @@ func (plugin) Migrate(ctx context.Context, req *database.MigrateRequest) (out *d
 		return err
 	})
 	return explained(out, err)
+}
+
+func (plugin) Statements(context.Context, *database.StatementsRequest) (*database.Statements, error) {
+	return &database.Statements{Unavailable: "the server keeps no totals"}, nil
+}
+
+func (plugin) Diff(context.Context, *database.DiffRequest) (*database.Diff, error) {
+	return nil, errors.ErrUnsupported
 }
 
 func (p plugin) Publish(ctx context.Context, req *database.PublishRequest) (*database.Done, error) {

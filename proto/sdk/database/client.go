@@ -82,3 +82,11 @@ func (c client) Published(ctx context.Context, req *PublishedRequest) (*Editions
 func (c client) Fetch(ctx context.Context, req *FetchRequest) (*Done, error) {
 	return rpc.CallLong[Done](ctx, req, c.stub.Fetch)
 }
+
+func (c client) Statements(ctx context.Context, req *StatementsRequest) (*Statements, error) {
+	return rpc.CallLong[Statements](ctx, req, c.stub.Statements)
+}
+
+func (c client) Diff(ctx context.Context, req *DiffRequest) (*Diff, error) {
+	return rpc.CallLong[Diff](ctx, req, c.stub.Diff)
+}

@@ -45,6 +45,10 @@ type Plugin interface {
 	Watch(context.Context, *WatchRequest) (*Access, error)
 	// Watched ends the command's sessions, and says what they did.
 	Watched(context.Context, *WatchedRequest) (*Rehearsal, error)
+	// Statements gives the totals of what has been run on a branch. A server that keeps none is no error.
+	Statements(context.Context, *StatementsRequest) (*Statements, error)
+	// Diff compares whole tables, of any size, in bounded memory.
+	Diff(context.Context, *DiffRequest) (*Diff, error)
 
 	// Publish puts a golden in a storage, where it is seen whole or not at all.
 	Publish(context.Context, *PublishRequest) (*Done, error)

@@ -85,3 +85,11 @@ func (s server) Published(req *databasev1.PublishedRequest, stream databasev1.Da
 func (s server) Fetch(req *databasev1.FetchRequest, stream databasev1.DatabaseService_FetchServer) error {
 	return rpc.HandleLong(req, stream, s.impl.Fetch)
 }
+
+func (s server) Statements(req *databasev1.StatementsRequest, stream databasev1.DatabaseService_StatementsServer) error {
+	return rpc.HandleLong(req, stream, s.impl.Statements)
+}
+
+func (s server) Diff(req *databasev1.DiffRequest, stream databasev1.DatabaseService_DiffServer) error {
+	return rpc.HandleLong(req, stream, s.impl.Diff)
+}

@@ -191,3 +191,17 @@ func (b *Branch) Migrate(ctx context.Context, req database.MigrateRequest) (*dat
 	req.Golden, req.Branch = b.shelf.ref(b.Golden.Version), b.Name
 	return engine.Database(ctx, b.shelf.Engine, database.Plugin.Migrate, req)
 }
+
+// Statements gives the totals of what the application has run on the branch.
+func (b *Branch) Statements(ctx context.Context) (*database.Statements, error) {
+	return engine.Database(ctx, b.shelf.Engine, database.Plugin.Statements, database.StatementsRequest{Golden: b.shelf.ref(b.Golden.Version), Branch: b.Name})
+}
+
+// Diff compares a sibling's tables with this baseline's. again is a second baseline, or nil. req gives the window and the samples.
+func (b *Branch) Diff(ctx context.Context, candidate, again *Branch, req database.DiffRequest) (*database.Diff, error) {
+	req.Golden, req.Baseline, req.Candidate = b.shelf.ref(b.Golden.Version), b.Name, candidate.Name
+	if again != nil {
+		req.Again = again.Name
+	}
+	return engine.Database(ctx, b.shelf.Engine, database.Plugin.Diff, req)
+}

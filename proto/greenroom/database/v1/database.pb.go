@@ -2704,6 +2704,698 @@ func (x *FetchRequest) GetStorage() *Storage {
 	return nil
 }
 
+type StatementsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Golden        *Ref                   `protobuf:"bytes,1,opt,name=golden,proto3" json:"golden,omitempty"`
+	Branch        string                 `protobuf:"bytes,2,opt,name=branch,proto3" json:"branch,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StatementsRequest) Reset() {
+	*x = StatementsRequest{}
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[40]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StatementsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StatementsRequest) ProtoMessage() {}
+
+func (x *StatementsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[40]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StatementsRequest.ProtoReflect.Descriptor instead.
+func (*StatementsRequest) Descriptor() ([]byte, []int) {
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{40}
+}
+
+func (x *StatementsRequest) GetGolden() *Ref {
+	if x != nil {
+		return x.Golden
+	}
+	return nil
+}
+
+func (x *StatementsRequest) GetBranch() string {
+	if x != nil {
+		return x.Branch
+	}
+	return ""
+}
+
+type Statements struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Unavailable   string                 `protobuf:"bytes,1,opt,name=unavailable,proto3" json:"unavailable,omitempty"`
+	Statements    []*StatementTotal      `protobuf:"bytes,2,rep,name=statements,proto3" json:"statements,omitempty"`
+	Since         *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=since,proto3" json:"since,omitempty"`
+	Evictions     int64                  `protobuf:"varint,4,opt,name=evictions,proto3" json:"evictions,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Statements) Reset() {
+	*x = Statements{}
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[41]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Statements) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Statements) ProtoMessage() {}
+
+func (x *Statements) ProtoReflect() protoreflect.Message {
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[41]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Statements.ProtoReflect.Descriptor instead.
+func (*Statements) Descriptor() ([]byte, []int) {
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{41}
+}
+
+func (x *Statements) GetUnavailable() string {
+	if x != nil {
+		return x.Unavailable
+	}
+	return ""
+}
+
+func (x *Statements) GetStatements() []*StatementTotal {
+	if x != nil {
+		return x.Statements
+	}
+	return nil
+}
+
+func (x *Statements) GetSince() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Since
+	}
+	return nil
+}
+
+func (x *Statements) GetEvictions() int64 {
+	if x != nil {
+		return x.Evictions
+	}
+	return 0
+}
+
+type StatementTotal struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            int64                  `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	Text          string                 `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
+	Verb          string                 `protobuf:"bytes,3,opt,name=verb,proto3" json:"verb,omitempty"`
+	Tables        []string               `protobuf:"bytes,4,rep,name=tables,proto3" json:"tables,omitempty"`
+	Calls         int64                  `protobuf:"varint,5,opt,name=calls,proto3" json:"calls,omitempty"`
+	Time          *durationpb.Duration   `protobuf:"bytes,6,opt,name=time,proto3" json:"time,omitempty"`
+	Rows          int64                  `protobuf:"varint,7,opt,name=rows,proto3" json:"rows,omitempty"`
+	Blocks        int64                  `protobuf:"varint,8,opt,name=blocks,proto3" json:"blocks,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StatementTotal) Reset() {
+	*x = StatementTotal{}
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[42]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StatementTotal) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StatementTotal) ProtoMessage() {}
+
+func (x *StatementTotal) ProtoReflect() protoreflect.Message {
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[42]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StatementTotal.ProtoReflect.Descriptor instead.
+func (*StatementTotal) Descriptor() ([]byte, []int) {
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{42}
+}
+
+func (x *StatementTotal) GetId() int64 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+func (x *StatementTotal) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *StatementTotal) GetVerb() string {
+	if x != nil {
+		return x.Verb
+	}
+	return ""
+}
+
+func (x *StatementTotal) GetTables() []string {
+	if x != nil {
+		return x.Tables
+	}
+	return nil
+}
+
+func (x *StatementTotal) GetCalls() int64 {
+	if x != nil {
+		return x.Calls
+	}
+	return 0
+}
+
+func (x *StatementTotal) GetTime() *durationpb.Duration {
+	if x != nil {
+		return x.Time
+	}
+	return nil
+}
+
+func (x *StatementTotal) GetRows() int64 {
+	if x != nil {
+		return x.Rows
+	}
+	return 0
+}
+
+func (x *StatementTotal) GetBlocks() int64 {
+	if x != nil {
+		return x.Blocks
+	}
+	return 0
+}
+
+type DiffRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Golden        *Ref                   `protobuf:"bytes,1,opt,name=golden,proto3" json:"golden,omitempty"`
+	Baseline      string                 `protobuf:"bytes,2,opt,name=baseline,proto3" json:"baseline,omitempty"`
+	Candidate     string                 `protobuf:"bytes,3,opt,name=candidate,proto3" json:"candidate,omitempty"`
+	Again         string                 `protobuf:"bytes,4,opt,name=again,proto3" json:"again,omitempty"`
+	From          *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=from,proto3" json:"from,omitempty"`
+	To            *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=to,proto3" json:"to,omitempty"`
+	Samples       int32                  `protobuf:"varint,7,opt,name=samples,proto3" json:"samples,omitempty"`
+	History       string                 `protobuf:"bytes,8,opt,name=history,proto3" json:"history,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DiffRequest) Reset() {
+	*x = DiffRequest{}
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[43]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DiffRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DiffRequest) ProtoMessage() {}
+
+func (x *DiffRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[43]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DiffRequest.ProtoReflect.Descriptor instead.
+func (*DiffRequest) Descriptor() ([]byte, []int) {
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{43}
+}
+
+func (x *DiffRequest) GetGolden() *Ref {
+	if x != nil {
+		return x.Golden
+	}
+	return nil
+}
+
+func (x *DiffRequest) GetBaseline() string {
+	if x != nil {
+		return x.Baseline
+	}
+	return ""
+}
+
+func (x *DiffRequest) GetCandidate() string {
+	if x != nil {
+		return x.Candidate
+	}
+	return ""
+}
+
+func (x *DiffRequest) GetAgain() string {
+	if x != nil {
+		return x.Again
+	}
+	return ""
+}
+
+func (x *DiffRequest) GetFrom() *timestamppb.Timestamp {
+	if x != nil {
+		return x.From
+	}
+	return nil
+}
+
+func (x *DiffRequest) GetTo() *timestamppb.Timestamp {
+	if x != nil {
+		return x.To
+	}
+	return nil
+}
+
+func (x *DiffRequest) GetSamples() int32 {
+	if x != nil {
+		return x.Samples
+	}
+	return 0
+}
+
+func (x *DiffRequest) GetHistory() string {
+	if x != nil {
+		return x.History
+	}
+	return ""
+}
+
+type Diff struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Compared      int32                  `protobuf:"varint,1,opt,name=compared,proto3" json:"compared,omitempty"`
+	Tables        []*TableDiff           `protobuf:"bytes,2,rep,name=tables,proto3" json:"tables,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Diff) Reset() {
+	*x = Diff{}
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[44]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Diff) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Diff) ProtoMessage() {}
+
+func (x *Diff) ProtoReflect() protoreflect.Message {
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[44]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Diff.ProtoReflect.Descriptor instead.
+func (*Diff) Descriptor() ([]byte, []int) {
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{44}
+}
+
+func (x *Diff) GetCompared() int32 {
+	if x != nil {
+		return x.Compared
+	}
+	return 0
+}
+
+func (x *Diff) GetTables() []*TableDiff {
+	if x != nil {
+		return x.Tables
+	}
+	return nil
+}
+
+type TableDiff struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Change        string                 `protobuf:"bytes,2,opt,name=change,proto3" json:"change,omitempty"`
+	History       bool                   `protobuf:"varint,3,opt,name=history,proto3" json:"history,omitempty"`
+	Unread        string                 `protobuf:"bytes,4,opt,name=unread,proto3" json:"unread,omitempty"`
+	RowsLost      int64                  `protobuf:"varint,5,opt,name=rows_lost,json=rowsLost,proto3" json:"rows_lost,omitempty"`
+	RowsAdded     int64                  `protobuf:"varint,6,opt,name=rows_added,json=rowsAdded,proto3" json:"rows_added,omitempty"`
+	RowsChanged   int64                  `protobuf:"varint,7,opt,name=rows_changed,json=rowsChanged,proto3" json:"rows_changed,omitempty"`
+	Columns       []*ColumnDiff          `protobuf:"bytes,8,rep,name=columns,proto3" json:"columns,omitempty"`
+	Noise         []string               `protobuf:"bytes,9,rep,name=noise,proto3" json:"noise,omitempty"`
+	Samples       []*RowSample           `protobuf:"bytes,10,rep,name=samples,proto3" json:"samples,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TableDiff) Reset() {
+	*x = TableDiff{}
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[45]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TableDiff) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TableDiff) ProtoMessage() {}
+
+func (x *TableDiff) ProtoReflect() protoreflect.Message {
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[45]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TableDiff.ProtoReflect.Descriptor instead.
+func (*TableDiff) Descriptor() ([]byte, []int) {
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{45}
+}
+
+func (x *TableDiff) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *TableDiff) GetChange() string {
+	if x != nil {
+		return x.Change
+	}
+	return ""
+}
+
+func (x *TableDiff) GetHistory() bool {
+	if x != nil {
+		return x.History
+	}
+	return false
+}
+
+func (x *TableDiff) GetUnread() string {
+	if x != nil {
+		return x.Unread
+	}
+	return ""
+}
+
+func (x *TableDiff) GetRowsLost() int64 {
+	if x != nil {
+		return x.RowsLost
+	}
+	return 0
+}
+
+func (x *TableDiff) GetRowsAdded() int64 {
+	if x != nil {
+		return x.RowsAdded
+	}
+	return 0
+}
+
+func (x *TableDiff) GetRowsChanged() int64 {
+	if x != nil {
+		return x.RowsChanged
+	}
+	return 0
+}
+
+func (x *TableDiff) GetColumns() []*ColumnDiff {
+	if x != nil {
+		return x.Columns
+	}
+	return nil
+}
+
+func (x *TableDiff) GetNoise() []string {
+	if x != nil {
+		return x.Noise
+	}
+	return nil
+}
+
+func (x *TableDiff) GetSamples() []*RowSample {
+	if x != nil {
+		return x.Samples
+	}
+	return nil
+}
+
+type ColumnDiff struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Change        string                 `protobuf:"bytes,2,opt,name=change,proto3" json:"change,omitempty"`
+	Was           string                 `protobuf:"bytes,3,opt,name=was,proto3" json:"was,omitempty"`
+	Now           string                 `protobuf:"bytes,4,opt,name=now,proto3" json:"now,omitempty"`
+	Nulled        int64                  `protobuf:"varint,5,opt,name=nulled,proto3" json:"nulled,omitempty"`
+	Changed       int64                  `protobuf:"varint,6,opt,name=changed,proto3" json:"changed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ColumnDiff) Reset() {
+	*x = ColumnDiff{}
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[46]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ColumnDiff) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ColumnDiff) ProtoMessage() {}
+
+func (x *ColumnDiff) ProtoReflect() protoreflect.Message {
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[46]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ColumnDiff.ProtoReflect.Descriptor instead.
+func (*ColumnDiff) Descriptor() ([]byte, []int) {
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{46}
+}
+
+func (x *ColumnDiff) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *ColumnDiff) GetChange() string {
+	if x != nil {
+		return x.Change
+	}
+	return ""
+}
+
+func (x *ColumnDiff) GetWas() string {
+	if x != nil {
+		return x.Was
+	}
+	return ""
+}
+
+func (x *ColumnDiff) GetNow() string {
+	if x != nil {
+		return x.Now
+	}
+	return ""
+}
+
+func (x *ColumnDiff) GetNulled() int64 {
+	if x != nil {
+		return x.Nulled
+	}
+	return 0
+}
+
+func (x *ColumnDiff) GetChanged() int64 {
+	if x != nil {
+		return x.Changed
+	}
+	return 0
+}
+
+type RowSample struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Change        string                 `protobuf:"bytes,1,opt,name=change,proto3" json:"change,omitempty"`
+	Key           string                 `protobuf:"bytes,2,opt,name=key,proto3" json:"key,omitempty"`
+	Cells         []*Cell                `protobuf:"bytes,3,rep,name=cells,proto3" json:"cells,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RowSample) Reset() {
+	*x = RowSample{}
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[47]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RowSample) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RowSample) ProtoMessage() {}
+
+func (x *RowSample) ProtoReflect() protoreflect.Message {
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[47]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RowSample.ProtoReflect.Descriptor instead.
+func (*RowSample) Descriptor() ([]byte, []int) {
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{47}
+}
+
+func (x *RowSample) GetChange() string {
+	if x != nil {
+		return x.Change
+	}
+	return ""
+}
+
+func (x *RowSample) GetKey() string {
+	if x != nil {
+		return x.Key
+	}
+	return ""
+}
+
+func (x *RowSample) GetCells() []*Cell {
+	if x != nil {
+		return x.Cells
+	}
+	return nil
+}
+
+type Cell struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Column        string                 `protobuf:"bytes,1,opt,name=column,proto3" json:"column,omitempty"`
+	Baseline      string                 `protobuf:"bytes,2,opt,name=baseline,proto3" json:"baseline,omitempty"`
+	Candidate     string                 `protobuf:"bytes,3,opt,name=candidate,proto3" json:"candidate,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Cell) Reset() {
+	*x = Cell{}
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[48]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Cell) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Cell) ProtoMessage() {}
+
+func (x *Cell) ProtoReflect() protoreflect.Message {
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[48]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Cell.ProtoReflect.Descriptor instead.
+func (*Cell) Descriptor() ([]byte, []int) {
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{48}
+}
+
+func (x *Cell) GetColumn() string {
+	if x != nil {
+		return x.Column
+	}
+	return ""
+}
+
+func (x *Cell) GetBaseline() string {
+	if x != nil {
+		return x.Baseline
+	}
+	return ""
+}
+
+func (x *Cell) GetCandidate() string {
+	if x != nil {
+		return x.Candidate
+	}
+	return ""
+}
+
 type EnginesResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Progress      *v1.Progress           `protobuf:"bytes,1,opt,name=progress,proto3" json:"progress,omitempty"`
@@ -2714,7 +3406,7 @@ type EnginesResponse struct {
 
 func (x *EnginesResponse) Reset() {
 	*x = EnginesResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[40]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[49]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2726,7 +3418,7 @@ func (x *EnginesResponse) String() string {
 func (*EnginesResponse) ProtoMessage() {}
 
 func (x *EnginesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[40]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[49]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2739,7 +3431,7 @@ func (x *EnginesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EnginesResponse.ProtoReflect.Descriptor instead.
 func (*EnginesResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{40}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{49}
 }
 
 func (x *EnginesResponse) GetProgress() *v1.Progress {
@@ -2766,7 +3458,7 @@ type InstallResponse struct {
 
 func (x *InstallResponse) Reset() {
 	*x = InstallResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[41]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[50]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2778,7 +3470,7 @@ func (x *InstallResponse) String() string {
 func (*InstallResponse) ProtoMessage() {}
 
 func (x *InstallResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[41]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[50]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2791,7 +3483,7 @@ func (x *InstallResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InstallResponse.ProtoReflect.Descriptor instead.
 func (*InstallResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{41}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{50}
 }
 
 func (x *InstallResponse) GetProgress() *v1.Progress {
@@ -2818,7 +3510,7 @@ type DraftResponse struct {
 
 func (x *DraftResponse) Reset() {
 	*x = DraftResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[42]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[51]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2830,7 +3522,7 @@ func (x *DraftResponse) String() string {
 func (*DraftResponse) ProtoMessage() {}
 
 func (x *DraftResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[42]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[51]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2843,7 +3535,7 @@ func (x *DraftResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DraftResponse.ProtoReflect.Descriptor instead.
 func (*DraftResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{42}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{51}
 }
 
 func (x *DraftResponse) GetProgress() *v1.Progress {
@@ -2870,7 +3562,7 @@ type SeedResponse struct {
 
 func (x *SeedResponse) Reset() {
 	*x = SeedResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[43]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[52]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2882,7 +3574,7 @@ func (x *SeedResponse) String() string {
 func (*SeedResponse) ProtoMessage() {}
 
 func (x *SeedResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[43]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[52]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2895,7 +3587,7 @@ func (x *SeedResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SeedResponse.ProtoReflect.Descriptor instead.
 func (*SeedResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{43}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{52}
 }
 
 func (x *SeedResponse) GetProgress() *v1.Progress {
@@ -2922,7 +3614,7 @@ type SealResponse struct {
 
 func (x *SealResponse) Reset() {
 	*x = SealResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[44]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[53]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2934,7 +3626,7 @@ func (x *SealResponse) String() string {
 func (*SealResponse) ProtoMessage() {}
 
 func (x *SealResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[44]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[53]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2947,7 +3639,7 @@ func (x *SealResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SealResponse.ProtoReflect.Descriptor instead.
 func (*SealResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{44}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{53}
 }
 
 func (x *SealResponse) GetProgress() *v1.Progress {
@@ -2974,7 +3666,7 @@ type ListResponse struct {
 
 func (x *ListResponse) Reset() {
 	*x = ListResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[45]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[54]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2986,7 +3678,7 @@ func (x *ListResponse) String() string {
 func (*ListResponse) ProtoMessage() {}
 
 func (x *ListResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[45]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[54]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2999,7 +3691,7 @@ func (x *ListResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListResponse.ProtoReflect.Descriptor instead.
 func (*ListResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{45}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{54}
 }
 
 func (x *ListResponse) GetProgress() *v1.Progress {
@@ -3026,7 +3718,7 @@ type RemoveResponse struct {
 
 func (x *RemoveResponse) Reset() {
 	*x = RemoveResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[46]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[55]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3038,7 +3730,7 @@ func (x *RemoveResponse) String() string {
 func (*RemoveResponse) ProtoMessage() {}
 
 func (x *RemoveResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[46]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[55]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3051,7 +3743,7 @@ func (x *RemoveResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemoveResponse.ProtoReflect.Descriptor instead.
 func (*RemoveResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{46}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{55}
 }
 
 func (x *RemoveResponse) GetProgress() *v1.Progress {
@@ -3078,7 +3770,7 @@ type BranchResponse struct {
 
 func (x *BranchResponse) Reset() {
 	*x = BranchResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[47]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[56]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3090,7 +3782,7 @@ func (x *BranchResponse) String() string {
 func (*BranchResponse) ProtoMessage() {}
 
 func (x *BranchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[47]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[56]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3103,7 +3795,7 @@ func (x *BranchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BranchResponse.ProtoReflect.Descriptor instead.
 func (*BranchResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{47}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{56}
 }
 
 func (x *BranchResponse) GetProgress() *v1.Progress {
@@ -3130,7 +3822,7 @@ type DropResponse struct {
 
 func (x *DropResponse) Reset() {
 	*x = DropResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[48]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[57]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3142,7 +3834,7 @@ func (x *DropResponse) String() string {
 func (*DropResponse) ProtoMessage() {}
 
 func (x *DropResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[48]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[57]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3155,7 +3847,7 @@ func (x *DropResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DropResponse.ProtoReflect.Descriptor instead.
 func (*DropResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{48}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{57}
 }
 
 func (x *DropResponse) GetProgress() *v1.Progress {
@@ -3182,7 +3874,7 @@ type QueryResponse struct {
 
 func (x *QueryResponse) Reset() {
 	*x = QueryResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[49]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[58]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3194,7 +3886,7 @@ func (x *QueryResponse) String() string {
 func (*QueryResponse) ProtoMessage() {}
 
 func (x *QueryResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[49]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[58]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3207,7 +3899,7 @@ func (x *QueryResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use QueryResponse.ProtoReflect.Descriptor instead.
 func (*QueryResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{49}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{58}
 }
 
 func (x *QueryResponse) GetProgress() *v1.Progress {
@@ -3234,7 +3926,7 @@ type MigrateResponse struct {
 
 func (x *MigrateResponse) Reset() {
 	*x = MigrateResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[50]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[59]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3246,7 +3938,7 @@ func (x *MigrateResponse) String() string {
 func (*MigrateResponse) ProtoMessage() {}
 
 func (x *MigrateResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[50]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[59]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3259,7 +3951,7 @@ func (x *MigrateResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MigrateResponse.ProtoReflect.Descriptor instead.
 func (*MigrateResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{50}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{59}
 }
 
 func (x *MigrateResponse) GetProgress() *v1.Progress {
@@ -3286,7 +3978,7 @@ type WatchResponse struct {
 
 func (x *WatchResponse) Reset() {
 	*x = WatchResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[51]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[60]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3298,7 +3990,7 @@ func (x *WatchResponse) String() string {
 func (*WatchResponse) ProtoMessage() {}
 
 func (x *WatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[51]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[60]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3311,7 +4003,7 @@ func (x *WatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchResponse.ProtoReflect.Descriptor instead.
 func (*WatchResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{51}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{60}
 }
 
 func (x *WatchResponse) GetProgress() *v1.Progress {
@@ -3338,7 +4030,7 @@ type WatchedResponse struct {
 
 func (x *WatchedResponse) Reset() {
 	*x = WatchedResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[52]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[61]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3350,7 +4042,7 @@ func (x *WatchedResponse) String() string {
 func (*WatchedResponse) ProtoMessage() {}
 
 func (x *WatchedResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[52]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[61]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3363,7 +4055,7 @@ func (x *WatchedResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchedResponse.ProtoReflect.Descriptor instead.
 func (*WatchedResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{52}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{61}
 }
 
 func (x *WatchedResponse) GetProgress() *v1.Progress {
@@ -3390,7 +4082,7 @@ type PublishResponse struct {
 
 func (x *PublishResponse) Reset() {
 	*x = PublishResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[53]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[62]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3402,7 +4094,7 @@ func (x *PublishResponse) String() string {
 func (*PublishResponse) ProtoMessage() {}
 
 func (x *PublishResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[53]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[62]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3415,7 +4107,7 @@ func (x *PublishResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PublishResponse.ProtoReflect.Descriptor instead.
 func (*PublishResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{53}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{62}
 }
 
 func (x *PublishResponse) GetProgress() *v1.Progress {
@@ -3442,7 +4134,7 @@ type PublishedResponse struct {
 
 func (x *PublishedResponse) Reset() {
 	*x = PublishedResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[54]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[63]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3454,7 +4146,7 @@ func (x *PublishedResponse) String() string {
 func (*PublishedResponse) ProtoMessage() {}
 
 func (x *PublishedResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[54]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[63]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3467,7 +4159,7 @@ func (x *PublishedResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PublishedResponse.ProtoReflect.Descriptor instead.
 func (*PublishedResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{54}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{63}
 }
 
 func (x *PublishedResponse) GetProgress() *v1.Progress {
@@ -3494,7 +4186,7 @@ type FetchResponse struct {
 
 func (x *FetchResponse) Reset() {
 	*x = FetchResponse{}
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[55]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[64]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3506,7 +4198,7 @@ func (x *FetchResponse) String() string {
 func (*FetchResponse) ProtoMessage() {}
 
 func (x *FetchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_greenroom_database_v1_database_proto_msgTypes[55]
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[64]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3519,7 +4211,7 @@ func (x *FetchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FetchResponse.ProtoReflect.Descriptor instead.
 func (*FetchResponse) Descriptor() ([]byte, []int) {
-	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{55}
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{64}
 }
 
 func (x *FetchResponse) GetProgress() *v1.Progress {
@@ -3530,6 +4222,110 @@ func (x *FetchResponse) GetProgress() *v1.Progress {
 }
 
 func (x *FetchResponse) GetResult() *Done {
+	if x != nil {
+		return x.Result
+	}
+	return nil
+}
+
+type StatementsResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Progress      *v1.Progress           `protobuf:"bytes,1,opt,name=progress,proto3" json:"progress,omitempty"`
+	Result        *Statements            `protobuf:"bytes,2,opt,name=result,proto3" json:"result,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StatementsResponse) Reset() {
+	*x = StatementsResponse{}
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[65]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StatementsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StatementsResponse) ProtoMessage() {}
+
+func (x *StatementsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[65]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StatementsResponse.ProtoReflect.Descriptor instead.
+func (*StatementsResponse) Descriptor() ([]byte, []int) {
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{65}
+}
+
+func (x *StatementsResponse) GetProgress() *v1.Progress {
+	if x != nil {
+		return x.Progress
+	}
+	return nil
+}
+
+func (x *StatementsResponse) GetResult() *Statements {
+	if x != nil {
+		return x.Result
+	}
+	return nil
+}
+
+type DiffResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Progress      *v1.Progress           `protobuf:"bytes,1,opt,name=progress,proto3" json:"progress,omitempty"`
+	Result        *Diff                  `protobuf:"bytes,2,opt,name=result,proto3" json:"result,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DiffResponse) Reset() {
+	*x = DiffResponse{}
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[66]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DiffResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DiffResponse) ProtoMessage() {}
+
+func (x *DiffResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_greenroom_database_v1_database_proto_msgTypes[66]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DiffResponse.ProtoReflect.Descriptor instead.
+func (*DiffResponse) Descriptor() ([]byte, []int) {
+	return file_greenroom_database_v1_database_proto_rawDescGZIP(), []int{66}
+}
+
+func (x *DiffResponse) GetProgress() *v1.Progress {
+	if x != nil {
+		return x.Progress
+	}
+	return nil
+}
+
+func (x *DiffResponse) GetResult() *Diff {
 	if x != nil {
 		return x.Result
 	}
@@ -3753,7 +4549,68 @@ const file_greenroom_database_v1_database_proto_rawDesc = "" +
 	"\x06record\x18\x02 \x01(\fR\x06record\"|\n" +
 	"\fFetchRequest\x122\n" +
 	"\x06golden\x18\x01 \x01(\v2\x1a.greenroom.database.v1.RefR\x06golden\x128\n" +
-	"\astorage\x18\x02 \x01(\v2\x1e.greenroom.database.v1.StorageR\astorage\"\x84\x01\n" +
+	"\astorage\x18\x02 \x01(\v2\x1e.greenroom.database.v1.StorageR\astorage\"_\n" +
+	"\x11StatementsRequest\x122\n" +
+	"\x06golden\x18\x01 \x01(\v2\x1a.greenroom.database.v1.RefR\x06golden\x12\x16\n" +
+	"\x06branch\x18\x02 \x01(\tR\x06branch\"\xc5\x01\n" +
+	"\n" +
+	"Statements\x12 \n" +
+	"\vunavailable\x18\x01 \x01(\tR\vunavailable\x12E\n" +
+	"\n" +
+	"statements\x18\x02 \x03(\v2%.greenroom.database.v1.StatementTotalR\n" +
+	"statements\x120\n" +
+	"\x05since\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x12\x1c\n" +
+	"\tevictions\x18\x04 \x01(\x03R\tevictions\"\xd1\x01\n" +
+	"\x0eStatementTotal\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x12\n" +
+	"\x04text\x18\x02 \x01(\tR\x04text\x12\x12\n" +
+	"\x04verb\x18\x03 \x01(\tR\x04verb\x12\x16\n" +
+	"\x06tables\x18\x04 \x03(\tR\x06tables\x12\x14\n" +
+	"\x05calls\x18\x05 \x01(\x03R\x05calls\x12-\n" +
+	"\x04time\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\x04time\x12\x12\n" +
+	"\x04rows\x18\a \x01(\x03R\x04rows\x12\x16\n" +
+	"\x06blocks\x18\b \x01(\x03R\x06blocks\"\xa1\x02\n" +
+	"\vDiffRequest\x122\n" +
+	"\x06golden\x18\x01 \x01(\v2\x1a.greenroom.database.v1.RefR\x06golden\x12\x1a\n" +
+	"\bbaseline\x18\x02 \x01(\tR\bbaseline\x12\x1c\n" +
+	"\tcandidate\x18\x03 \x01(\tR\tcandidate\x12\x14\n" +
+	"\x05again\x18\x04 \x01(\tR\x05again\x12.\n" +
+	"\x04from\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\x04from\x12*\n" +
+	"\x02to\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x02to\x12\x18\n" +
+	"\asamples\x18\a \x01(\x05R\asamples\x12\x18\n" +
+	"\ahistory\x18\b \x01(\tR\ahistory\"\\\n" +
+	"\x04Diff\x12\x1a\n" +
+	"\bcompared\x18\x01 \x01(\x05R\bcompared\x128\n" +
+	"\x06tables\x18\x02 \x03(\v2 .greenroom.database.v1.TableDiffR\x06tables\"\xd7\x02\n" +
+	"\tTableDiff\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
+	"\x06change\x18\x02 \x01(\tR\x06change\x12\x18\n" +
+	"\ahistory\x18\x03 \x01(\bR\ahistory\x12\x16\n" +
+	"\x06unread\x18\x04 \x01(\tR\x06unread\x12\x1b\n" +
+	"\trows_lost\x18\x05 \x01(\x03R\browsLost\x12\x1d\n" +
+	"\n" +
+	"rows_added\x18\x06 \x01(\x03R\trowsAdded\x12!\n" +
+	"\frows_changed\x18\a \x01(\x03R\vrowsChanged\x12;\n" +
+	"\acolumns\x18\b \x03(\v2!.greenroom.database.v1.ColumnDiffR\acolumns\x12\x14\n" +
+	"\x05noise\x18\t \x03(\tR\x05noise\x12:\n" +
+	"\asamples\x18\n" +
+	" \x03(\v2 .greenroom.database.v1.RowSampleR\asamples\"\x8e\x01\n" +
+	"\n" +
+	"ColumnDiff\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
+	"\x06change\x18\x02 \x01(\tR\x06change\x12\x10\n" +
+	"\x03was\x18\x03 \x01(\tR\x03was\x12\x10\n" +
+	"\x03now\x18\x04 \x01(\tR\x03now\x12\x16\n" +
+	"\x06nulled\x18\x05 \x01(\x03R\x06nulled\x12\x18\n" +
+	"\achanged\x18\x06 \x01(\x03R\achanged\"h\n" +
+	"\tRowSample\x12\x16\n" +
+	"\x06change\x18\x01 \x01(\tR\x06change\x12\x10\n" +
+	"\x03key\x18\x02 \x01(\tR\x03key\x121\n" +
+	"\x05cells\x18\x03 \x03(\v2\x1b.greenroom.database.v1.CellR\x05cells\"X\n" +
+	"\x04Cell\x12\x16\n" +
+	"\x06column\x18\x01 \x01(\tR\x06column\x12\x1a\n" +
+	"\bbaseline\x18\x02 \x01(\tR\bbaseline\x12\x1c\n" +
+	"\tcandidate\x18\x03 \x01(\tR\tcandidate\"\x84\x01\n" +
 	"\x0fEnginesResponse\x129\n" +
 	"\bprogress\x18\x01 \x01(\v2\x1d.greenroom.plugin.v1.ProgressR\bprogress\x126\n" +
 	"\x06result\x18\x02 \x01(\v2\x1e.greenroom.database.v1.EnginesR\x06result\"\x84\x01\n" +
@@ -3801,7 +4658,13 @@ const file_greenroom_database_v1_database_proto_rawDesc = "" +
 	"\x06result\x18\x02 \x01(\v2\x1f.greenroom.database.v1.EditionsR\x06result\"\x7f\n" +
 	"\rFetchResponse\x129\n" +
 	"\bprogress\x18\x01 \x01(\v2\x1d.greenroom.plugin.v1.ProgressR\bprogress\x123\n" +
-	"\x06result\x18\x02 \x01(\v2\x1b.greenroom.database.v1.DoneR\x06result2\x95\v\n" +
+	"\x06result\x18\x02 \x01(\v2\x1b.greenroom.database.v1.DoneR\x06result\"\x8a\x01\n" +
+	"\x12StatementsResponse\x129\n" +
+	"\bprogress\x18\x01 \x01(\v2\x1d.greenroom.plugin.v1.ProgressR\bprogress\x129\n" +
+	"\x06result\x18\x02 \x01(\v2!.greenroom.database.v1.StatementsR\x06result\"~\n" +
+	"\fDiffResponse\x129\n" +
+	"\bprogress\x18\x01 \x01(\v2\x1d.greenroom.plugin.v1.ProgressR\bprogress\x123\n" +
+	"\x06result\x18\x02 \x01(\v2\x1b.greenroom.database.v1.DiffR\x06result2\xcd\f\n" +
 	"\x0fDatabaseService\x12Z\n" +
 	"\aEngines\x12%.greenroom.database.v1.EnginesRequest\x1a&.greenroom.database.v1.EnginesResponse0\x01\x12Z\n" +
 	"\aInstall\x12%.greenroom.database.v1.InstallRequest\x1a&.greenroom.database.v1.InstallResponse0\x01\x12T\n" +
@@ -3815,7 +4678,10 @@ const file_greenroom_database_v1_database_proto_rawDesc = "" +
 	"\x05Query\x12#.greenroom.database.v1.QueryRequest\x1a$.greenroom.database.v1.QueryResponse0\x01\x12Z\n" +
 	"\aMigrate\x12%.greenroom.database.v1.MigrateRequest\x1a&.greenroom.database.v1.MigrateResponse0\x01\x12T\n" +
 	"\x05Watch\x12#.greenroom.database.v1.WatchRequest\x1a$.greenroom.database.v1.WatchResponse0\x01\x12Z\n" +
-	"\aWatched\x12%.greenroom.database.v1.WatchedRequest\x1a&.greenroom.database.v1.WatchedResponse0\x01\x12Z\n" +
+	"\aWatched\x12%.greenroom.database.v1.WatchedRequest\x1a&.greenroom.database.v1.WatchedResponse0\x01\x12c\n" +
+	"\n" +
+	"Statements\x12(.greenroom.database.v1.StatementsRequest\x1a).greenroom.database.v1.StatementsResponse0\x01\x12Q\n" +
+	"\x04Diff\x12\".greenroom.database.v1.DiffRequest\x1a#.greenroom.database.v1.DiffResponse0\x01\x12Z\n" +
 	"\aPublish\x12%.greenroom.database.v1.PublishRequest\x1a&.greenroom.database.v1.PublishResponse0\x01\x12`\n" +
 	"\tPublished\x12'.greenroom.database.v1.PublishedRequest\x1a(.greenroom.database.v1.PublishedResponse0\x01\x12T\n" +
 	"\x05Fetch\x12#.greenroom.database.v1.FetchRequest\x1a$.greenroom.database.v1.FetchResponse0\x01BKZIgithub.com/greenroom-dev/greenroom/proto/greenroom/database/v1;databasev1b\x06proto3"
@@ -3832,7 +4698,7 @@ func file_greenroom_database_v1_database_proto_rawDescGZIP() []byte {
 	return file_greenroom_database_v1_database_proto_rawDescData
 }
 
-var file_greenroom_database_v1_database_proto_msgTypes = make([]protoimpl.MessageInfo, 56)
+var file_greenroom_database_v1_database_proto_msgTypes = make([]protoimpl.MessageInfo, 67)
 var file_greenroom_database_v1_database_proto_goTypes = []any{
 	(*Done)(nil),                  // 0: greenroom.database.v1.Done
 	(*EnginesRequest)(nil),        // 1: greenroom.database.v1.EnginesRequest
@@ -3874,138 +4740,168 @@ var file_greenroom_database_v1_database_proto_goTypes = []any{
 	(*Editions)(nil),              // 37: greenroom.database.v1.Editions
 	(*Edition)(nil),               // 38: greenroom.database.v1.Edition
 	(*FetchRequest)(nil),          // 39: greenroom.database.v1.FetchRequest
-	(*EnginesResponse)(nil),       // 40: greenroom.database.v1.EnginesResponse
-	(*InstallResponse)(nil),       // 41: greenroom.database.v1.InstallResponse
-	(*DraftResponse)(nil),         // 42: greenroom.database.v1.DraftResponse
-	(*SeedResponse)(nil),          // 43: greenroom.database.v1.SeedResponse
-	(*SealResponse)(nil),          // 44: greenroom.database.v1.SealResponse
-	(*ListResponse)(nil),          // 45: greenroom.database.v1.ListResponse
-	(*RemoveResponse)(nil),        // 46: greenroom.database.v1.RemoveResponse
-	(*BranchResponse)(nil),        // 47: greenroom.database.v1.BranchResponse
-	(*DropResponse)(nil),          // 48: greenroom.database.v1.DropResponse
-	(*QueryResponse)(nil),         // 49: greenroom.database.v1.QueryResponse
-	(*MigrateResponse)(nil),       // 50: greenroom.database.v1.MigrateResponse
-	(*WatchResponse)(nil),         // 51: greenroom.database.v1.WatchResponse
-	(*WatchedResponse)(nil),       // 52: greenroom.database.v1.WatchedResponse
-	(*PublishResponse)(nil),       // 53: greenroom.database.v1.PublishResponse
-	(*PublishedResponse)(nil),     // 54: greenroom.database.v1.PublishedResponse
-	(*FetchResponse)(nil),         // 55: greenroom.database.v1.FetchResponse
-	(*timestamppb.Timestamp)(nil), // 56: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),   // 57: google.protobuf.Duration
-	(*v1.Progress)(nil),           // 58: greenroom.plugin.v1.Progress
+	(*StatementsRequest)(nil),     // 40: greenroom.database.v1.StatementsRequest
+	(*Statements)(nil),            // 41: greenroom.database.v1.Statements
+	(*StatementTotal)(nil),        // 42: greenroom.database.v1.StatementTotal
+	(*DiffRequest)(nil),           // 43: greenroom.database.v1.DiffRequest
+	(*Diff)(nil),                  // 44: greenroom.database.v1.Diff
+	(*TableDiff)(nil),             // 45: greenroom.database.v1.TableDiff
+	(*ColumnDiff)(nil),            // 46: greenroom.database.v1.ColumnDiff
+	(*RowSample)(nil),             // 47: greenroom.database.v1.RowSample
+	(*Cell)(nil),                  // 48: greenroom.database.v1.Cell
+	(*EnginesResponse)(nil),       // 49: greenroom.database.v1.EnginesResponse
+	(*InstallResponse)(nil),       // 50: greenroom.database.v1.InstallResponse
+	(*DraftResponse)(nil),         // 51: greenroom.database.v1.DraftResponse
+	(*SeedResponse)(nil),          // 52: greenroom.database.v1.SeedResponse
+	(*SealResponse)(nil),          // 53: greenroom.database.v1.SealResponse
+	(*ListResponse)(nil),          // 54: greenroom.database.v1.ListResponse
+	(*RemoveResponse)(nil),        // 55: greenroom.database.v1.RemoveResponse
+	(*BranchResponse)(nil),        // 56: greenroom.database.v1.BranchResponse
+	(*DropResponse)(nil),          // 57: greenroom.database.v1.DropResponse
+	(*QueryResponse)(nil),         // 58: greenroom.database.v1.QueryResponse
+	(*MigrateResponse)(nil),       // 59: greenroom.database.v1.MigrateResponse
+	(*WatchResponse)(nil),         // 60: greenroom.database.v1.WatchResponse
+	(*WatchedResponse)(nil),       // 61: greenroom.database.v1.WatchedResponse
+	(*PublishResponse)(nil),       // 62: greenroom.database.v1.PublishResponse
+	(*PublishedResponse)(nil),     // 63: greenroom.database.v1.PublishedResponse
+	(*FetchResponse)(nil),         // 64: greenroom.database.v1.FetchResponse
+	(*StatementsResponse)(nil),    // 65: greenroom.database.v1.StatementsResponse
+	(*DiffResponse)(nil),          // 66: greenroom.database.v1.DiffResponse
+	(*timestamppb.Timestamp)(nil), // 67: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),   // 68: google.protobuf.Duration
+	(*v1.Progress)(nil),           // 69: greenroom.plugin.v1.Progress
 }
 var file_greenroom_database_v1_database_proto_depIdxs = []int32{
-	3,  // 0: greenroom.database.v1.Engines.engines:type_name -> greenroom.database.v1.Engine
-	5,  // 1: greenroom.database.v1.DraftRequest.golden:type_name -> greenroom.database.v1.Ref
-	6,  // 2: greenroom.database.v1.DraftRequest.locale:type_name -> greenroom.database.v1.Locale
-	5,  // 3: greenroom.database.v1.SeedRequest.golden:type_name -> greenroom.database.v1.Ref
-	22, // 4: greenroom.database.v1.SeedRequest.schema:type_name -> greenroom.database.v1.Migrations
-	5,  // 5: greenroom.database.v1.SealRequest.golden:type_name -> greenroom.database.v1.Ref
-	13, // 6: greenroom.database.v1.Golden.branches:type_name -> greenroom.database.v1.Branch
-	56, // 7: greenroom.database.v1.Branch.created:type_name -> google.protobuf.Timestamp
-	56, // 8: greenroom.database.v1.Branch.expires:type_name -> google.protobuf.Timestamp
-	12, // 9: greenroom.database.v1.Shelf.goldens:type_name -> greenroom.database.v1.Golden
-	5,  // 10: greenroom.database.v1.RemoveRequest.golden:type_name -> greenroom.database.v1.Ref
-	5,  // 11: greenroom.database.v1.BranchRequest.golden:type_name -> greenroom.database.v1.Ref
-	57, // 12: greenroom.database.v1.BranchRequest.lease:type_name -> google.protobuf.Duration
-	57, // 13: greenroom.database.v1.BranchRequest.serve:type_name -> google.protobuf.Duration
-	5,  // 14: greenroom.database.v1.DropRequest.golden:type_name -> greenroom.database.v1.Ref
-	5,  // 15: greenroom.database.v1.QueryRequest.golden:type_name -> greenroom.database.v1.Ref
-	57, // 16: greenroom.database.v1.QueryRequest.timeout:type_name -> google.protobuf.Duration
-	21, // 17: greenroom.database.v1.Rows.rows:type_name -> greenroom.database.v1.Row
-	5,  // 18: greenroom.database.v1.MigrateRequest.golden:type_name -> greenroom.database.v1.Ref
-	22, // 19: greenroom.database.v1.MigrateRequest.migrations:type_name -> greenroom.database.v1.Migrations
-	26, // 20: greenroom.database.v1.MigrateRequest.sizes:type_name -> greenroom.database.v1.Size
-	57, // 21: greenroom.database.v1.MigrateRequest.timeout:type_name -> google.protobuf.Duration
-	5,  // 22: greenroom.database.v1.WatchRequest.golden:type_name -> greenroom.database.v1.Ref
-	22, // 23: greenroom.database.v1.WatchRequest.migrations:type_name -> greenroom.database.v1.Migrations
-	26, // 24: greenroom.database.v1.WatchRequest.sizes:type_name -> greenroom.database.v1.Size
-	5,  // 25: greenroom.database.v1.WatchedRequest.golden:type_name -> greenroom.database.v1.Ref
-	29, // 26: greenroom.database.v1.Rehearsal.statements:type_name -> greenroom.database.v1.Statement
-	31, // 27: greenroom.database.v1.Rehearsal.locks:type_name -> greenroom.database.v1.Lock
-	32, // 28: greenroom.database.v1.Rehearsal.failure:type_name -> greenroom.database.v1.Failure
-	33, // 29: greenroom.database.v1.Rehearsal.lints:type_name -> greenroom.database.v1.Lint
-	28, // 30: greenroom.database.v1.Rehearsal.partitions:type_name -> greenroom.database.v1.Partition
-	57, // 31: greenroom.database.v1.Statement.start:type_name -> google.protobuf.Duration
-	57, // 32: greenroom.database.v1.Statement.took:type_name -> google.protobuf.Duration
-	30, // 33: greenroom.database.v1.Statement.work:type_name -> greenroom.database.v1.Work
-	57, // 34: greenroom.database.v1.Lock.start:type_name -> google.protobuf.Duration
-	57, // 35: greenroom.database.v1.Lock.held:type_name -> google.protobuf.Duration
-	5,  // 36: greenroom.database.v1.PublishRequest.golden:type_name -> greenroom.database.v1.Ref
-	34, // 37: greenroom.database.v1.PublishRequest.storage:type_name -> greenroom.database.v1.Storage
-	34, // 38: greenroom.database.v1.PublishedRequest.storage:type_name -> greenroom.database.v1.Storage
-	38, // 39: greenroom.database.v1.Editions.editions:type_name -> greenroom.database.v1.Edition
-	5,  // 40: greenroom.database.v1.FetchRequest.golden:type_name -> greenroom.database.v1.Ref
-	34, // 41: greenroom.database.v1.FetchRequest.storage:type_name -> greenroom.database.v1.Storage
-	58, // 42: greenroom.database.v1.EnginesResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	2,  // 43: greenroom.database.v1.EnginesResponse.result:type_name -> greenroom.database.v1.Engines
-	58, // 44: greenroom.database.v1.InstallResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	2,  // 45: greenroom.database.v1.InstallResponse.result:type_name -> greenroom.database.v1.Engines
-	58, // 46: greenroom.database.v1.DraftResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	8,  // 47: greenroom.database.v1.DraftResponse.result:type_name -> greenroom.database.v1.Access
-	58, // 48: greenroom.database.v1.SeedResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	10, // 49: greenroom.database.v1.SeedResponse.result:type_name -> greenroom.database.v1.Seeded
-	58, // 50: greenroom.database.v1.SealResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	12, // 51: greenroom.database.v1.SealResponse.result:type_name -> greenroom.database.v1.Golden
-	58, // 52: greenroom.database.v1.ListResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	15, // 53: greenroom.database.v1.ListResponse.result:type_name -> greenroom.database.v1.Shelf
-	58, // 54: greenroom.database.v1.RemoveResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	0,  // 55: greenroom.database.v1.RemoveResponse.result:type_name -> greenroom.database.v1.Done
-	58, // 56: greenroom.database.v1.BranchResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	8,  // 57: greenroom.database.v1.BranchResponse.result:type_name -> greenroom.database.v1.Access
-	58, // 58: greenroom.database.v1.DropResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	0,  // 59: greenroom.database.v1.DropResponse.result:type_name -> greenroom.database.v1.Done
-	58, // 60: greenroom.database.v1.QueryResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	20, // 61: greenroom.database.v1.QueryResponse.result:type_name -> greenroom.database.v1.Rows
-	58, // 62: greenroom.database.v1.MigrateResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	27, // 63: greenroom.database.v1.MigrateResponse.result:type_name -> greenroom.database.v1.Rehearsal
-	58, // 64: greenroom.database.v1.WatchResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	8,  // 65: greenroom.database.v1.WatchResponse.result:type_name -> greenroom.database.v1.Access
-	58, // 66: greenroom.database.v1.WatchedResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	27, // 67: greenroom.database.v1.WatchedResponse.result:type_name -> greenroom.database.v1.Rehearsal
-	58, // 68: greenroom.database.v1.PublishResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	0,  // 69: greenroom.database.v1.PublishResponse.result:type_name -> greenroom.database.v1.Done
-	58, // 70: greenroom.database.v1.PublishedResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	37, // 71: greenroom.database.v1.PublishedResponse.result:type_name -> greenroom.database.v1.Editions
-	58, // 72: greenroom.database.v1.FetchResponse.progress:type_name -> greenroom.plugin.v1.Progress
-	0,  // 73: greenroom.database.v1.FetchResponse.result:type_name -> greenroom.database.v1.Done
-	1,  // 74: greenroom.database.v1.DatabaseService.Engines:input_type -> greenroom.database.v1.EnginesRequest
-	4,  // 75: greenroom.database.v1.DatabaseService.Install:input_type -> greenroom.database.v1.InstallRequest
-	7,  // 76: greenroom.database.v1.DatabaseService.Draft:input_type -> greenroom.database.v1.DraftRequest
-	9,  // 77: greenroom.database.v1.DatabaseService.Seed:input_type -> greenroom.database.v1.SeedRequest
-	11, // 78: greenroom.database.v1.DatabaseService.Seal:input_type -> greenroom.database.v1.SealRequest
-	14, // 79: greenroom.database.v1.DatabaseService.List:input_type -> greenroom.database.v1.ListRequest
-	16, // 80: greenroom.database.v1.DatabaseService.Remove:input_type -> greenroom.database.v1.RemoveRequest
-	17, // 81: greenroom.database.v1.DatabaseService.Branch:input_type -> greenroom.database.v1.BranchRequest
-	18, // 82: greenroom.database.v1.DatabaseService.Drop:input_type -> greenroom.database.v1.DropRequest
-	19, // 83: greenroom.database.v1.DatabaseService.Query:input_type -> greenroom.database.v1.QueryRequest
-	23, // 84: greenroom.database.v1.DatabaseService.Migrate:input_type -> greenroom.database.v1.MigrateRequest
-	24, // 85: greenroom.database.v1.DatabaseService.Watch:input_type -> greenroom.database.v1.WatchRequest
-	25, // 86: greenroom.database.v1.DatabaseService.Watched:input_type -> greenroom.database.v1.WatchedRequest
-	35, // 87: greenroom.database.v1.DatabaseService.Publish:input_type -> greenroom.database.v1.PublishRequest
-	36, // 88: greenroom.database.v1.DatabaseService.Published:input_type -> greenroom.database.v1.PublishedRequest
-	39, // 89: greenroom.database.v1.DatabaseService.Fetch:input_type -> greenroom.database.v1.FetchRequest
-	40, // 90: greenroom.database.v1.DatabaseService.Engines:output_type -> greenroom.database.v1.EnginesResponse
-	41, // 91: greenroom.database.v1.DatabaseService.Install:output_type -> greenroom.database.v1.InstallResponse
-	42, // 92: greenroom.database.v1.DatabaseService.Draft:output_type -> greenroom.database.v1.DraftResponse
-	43, // 93: greenroom.database.v1.DatabaseService.Seed:output_type -> greenroom.database.v1.SeedResponse
-	44, // 94: greenroom.database.v1.DatabaseService.Seal:output_type -> greenroom.database.v1.SealResponse
-	45, // 95: greenroom.database.v1.DatabaseService.List:output_type -> greenroom.database.v1.ListResponse
-	46, // 96: greenroom.database.v1.DatabaseService.Remove:output_type -> greenroom.database.v1.RemoveResponse
-	47, // 97: greenroom.database.v1.DatabaseService.Branch:output_type -> greenroom.database.v1.BranchResponse
-	48, // 98: greenroom.database.v1.DatabaseService.Drop:output_type -> greenroom.database.v1.DropResponse
-	49, // 99: greenroom.database.v1.DatabaseService.Query:output_type -> greenroom.database.v1.QueryResponse
-	50, // 100: greenroom.database.v1.DatabaseService.Migrate:output_type -> greenroom.database.v1.MigrateResponse
-	51, // 101: greenroom.database.v1.DatabaseService.Watch:output_type -> greenroom.database.v1.WatchResponse
-	52, // 102: greenroom.database.v1.DatabaseService.Watched:output_type -> greenroom.database.v1.WatchedResponse
-	53, // 103: greenroom.database.v1.DatabaseService.Publish:output_type -> greenroom.database.v1.PublishResponse
-	54, // 104: greenroom.database.v1.DatabaseService.Published:output_type -> greenroom.database.v1.PublishedResponse
-	55, // 105: greenroom.database.v1.DatabaseService.Fetch:output_type -> greenroom.database.v1.FetchResponse
-	90, // [90:106] is the sub-list for method output_type
-	74, // [74:90] is the sub-list for method input_type
-	74, // [74:74] is the sub-list for extension type_name
-	74, // [74:74] is the sub-list for extension extendee
-	0,  // [0:74] is the sub-list for field type_name
+	3,   // 0: greenroom.database.v1.Engines.engines:type_name -> greenroom.database.v1.Engine
+	5,   // 1: greenroom.database.v1.DraftRequest.golden:type_name -> greenroom.database.v1.Ref
+	6,   // 2: greenroom.database.v1.DraftRequest.locale:type_name -> greenroom.database.v1.Locale
+	5,   // 3: greenroom.database.v1.SeedRequest.golden:type_name -> greenroom.database.v1.Ref
+	22,  // 4: greenroom.database.v1.SeedRequest.schema:type_name -> greenroom.database.v1.Migrations
+	5,   // 5: greenroom.database.v1.SealRequest.golden:type_name -> greenroom.database.v1.Ref
+	13,  // 6: greenroom.database.v1.Golden.branches:type_name -> greenroom.database.v1.Branch
+	67,  // 7: greenroom.database.v1.Branch.created:type_name -> google.protobuf.Timestamp
+	67,  // 8: greenroom.database.v1.Branch.expires:type_name -> google.protobuf.Timestamp
+	12,  // 9: greenroom.database.v1.Shelf.goldens:type_name -> greenroom.database.v1.Golden
+	5,   // 10: greenroom.database.v1.RemoveRequest.golden:type_name -> greenroom.database.v1.Ref
+	5,   // 11: greenroom.database.v1.BranchRequest.golden:type_name -> greenroom.database.v1.Ref
+	68,  // 12: greenroom.database.v1.BranchRequest.lease:type_name -> google.protobuf.Duration
+	68,  // 13: greenroom.database.v1.BranchRequest.serve:type_name -> google.protobuf.Duration
+	5,   // 14: greenroom.database.v1.DropRequest.golden:type_name -> greenroom.database.v1.Ref
+	5,   // 15: greenroom.database.v1.QueryRequest.golden:type_name -> greenroom.database.v1.Ref
+	68,  // 16: greenroom.database.v1.QueryRequest.timeout:type_name -> google.protobuf.Duration
+	21,  // 17: greenroom.database.v1.Rows.rows:type_name -> greenroom.database.v1.Row
+	5,   // 18: greenroom.database.v1.MigrateRequest.golden:type_name -> greenroom.database.v1.Ref
+	22,  // 19: greenroom.database.v1.MigrateRequest.migrations:type_name -> greenroom.database.v1.Migrations
+	26,  // 20: greenroom.database.v1.MigrateRequest.sizes:type_name -> greenroom.database.v1.Size
+	68,  // 21: greenroom.database.v1.MigrateRequest.timeout:type_name -> google.protobuf.Duration
+	5,   // 22: greenroom.database.v1.WatchRequest.golden:type_name -> greenroom.database.v1.Ref
+	22,  // 23: greenroom.database.v1.WatchRequest.migrations:type_name -> greenroom.database.v1.Migrations
+	26,  // 24: greenroom.database.v1.WatchRequest.sizes:type_name -> greenroom.database.v1.Size
+	5,   // 25: greenroom.database.v1.WatchedRequest.golden:type_name -> greenroom.database.v1.Ref
+	29,  // 26: greenroom.database.v1.Rehearsal.statements:type_name -> greenroom.database.v1.Statement
+	31,  // 27: greenroom.database.v1.Rehearsal.locks:type_name -> greenroom.database.v1.Lock
+	32,  // 28: greenroom.database.v1.Rehearsal.failure:type_name -> greenroom.database.v1.Failure
+	33,  // 29: greenroom.database.v1.Rehearsal.lints:type_name -> greenroom.database.v1.Lint
+	28,  // 30: greenroom.database.v1.Rehearsal.partitions:type_name -> greenroom.database.v1.Partition
+	68,  // 31: greenroom.database.v1.Statement.start:type_name -> google.protobuf.Duration
+	68,  // 32: greenroom.database.v1.Statement.took:type_name -> google.protobuf.Duration
+	30,  // 33: greenroom.database.v1.Statement.work:type_name -> greenroom.database.v1.Work
+	68,  // 34: greenroom.database.v1.Lock.start:type_name -> google.protobuf.Duration
+	68,  // 35: greenroom.database.v1.Lock.held:type_name -> google.protobuf.Duration
+	5,   // 36: greenroom.database.v1.PublishRequest.golden:type_name -> greenroom.database.v1.Ref
+	34,  // 37: greenroom.database.v1.PublishRequest.storage:type_name -> greenroom.database.v1.Storage
+	34,  // 38: greenroom.database.v1.PublishedRequest.storage:type_name -> greenroom.database.v1.Storage
+	38,  // 39: greenroom.database.v1.Editions.editions:type_name -> greenroom.database.v1.Edition
+	5,   // 40: greenroom.database.v1.FetchRequest.golden:type_name -> greenroom.database.v1.Ref
+	34,  // 41: greenroom.database.v1.FetchRequest.storage:type_name -> greenroom.database.v1.Storage
+	5,   // 42: greenroom.database.v1.StatementsRequest.golden:type_name -> greenroom.database.v1.Ref
+	42,  // 43: greenroom.database.v1.Statements.statements:type_name -> greenroom.database.v1.StatementTotal
+	67,  // 44: greenroom.database.v1.Statements.since:type_name -> google.protobuf.Timestamp
+	68,  // 45: greenroom.database.v1.StatementTotal.time:type_name -> google.protobuf.Duration
+	5,   // 46: greenroom.database.v1.DiffRequest.golden:type_name -> greenroom.database.v1.Ref
+	67,  // 47: greenroom.database.v1.DiffRequest.from:type_name -> google.protobuf.Timestamp
+	67,  // 48: greenroom.database.v1.DiffRequest.to:type_name -> google.protobuf.Timestamp
+	45,  // 49: greenroom.database.v1.Diff.tables:type_name -> greenroom.database.v1.TableDiff
+	46,  // 50: greenroom.database.v1.TableDiff.columns:type_name -> greenroom.database.v1.ColumnDiff
+	47,  // 51: greenroom.database.v1.TableDiff.samples:type_name -> greenroom.database.v1.RowSample
+	48,  // 52: greenroom.database.v1.RowSample.cells:type_name -> greenroom.database.v1.Cell
+	69,  // 53: greenroom.database.v1.EnginesResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	2,   // 54: greenroom.database.v1.EnginesResponse.result:type_name -> greenroom.database.v1.Engines
+	69,  // 55: greenroom.database.v1.InstallResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	2,   // 56: greenroom.database.v1.InstallResponse.result:type_name -> greenroom.database.v1.Engines
+	69,  // 57: greenroom.database.v1.DraftResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	8,   // 58: greenroom.database.v1.DraftResponse.result:type_name -> greenroom.database.v1.Access
+	69,  // 59: greenroom.database.v1.SeedResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	10,  // 60: greenroom.database.v1.SeedResponse.result:type_name -> greenroom.database.v1.Seeded
+	69,  // 61: greenroom.database.v1.SealResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	12,  // 62: greenroom.database.v1.SealResponse.result:type_name -> greenroom.database.v1.Golden
+	69,  // 63: greenroom.database.v1.ListResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	15,  // 64: greenroom.database.v1.ListResponse.result:type_name -> greenroom.database.v1.Shelf
+	69,  // 65: greenroom.database.v1.RemoveResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	0,   // 66: greenroom.database.v1.RemoveResponse.result:type_name -> greenroom.database.v1.Done
+	69,  // 67: greenroom.database.v1.BranchResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	8,   // 68: greenroom.database.v1.BranchResponse.result:type_name -> greenroom.database.v1.Access
+	69,  // 69: greenroom.database.v1.DropResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	0,   // 70: greenroom.database.v1.DropResponse.result:type_name -> greenroom.database.v1.Done
+	69,  // 71: greenroom.database.v1.QueryResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	20,  // 72: greenroom.database.v1.QueryResponse.result:type_name -> greenroom.database.v1.Rows
+	69,  // 73: greenroom.database.v1.MigrateResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	27,  // 74: greenroom.database.v1.MigrateResponse.result:type_name -> greenroom.database.v1.Rehearsal
+	69,  // 75: greenroom.database.v1.WatchResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	8,   // 76: greenroom.database.v1.WatchResponse.result:type_name -> greenroom.database.v1.Access
+	69,  // 77: greenroom.database.v1.WatchedResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	27,  // 78: greenroom.database.v1.WatchedResponse.result:type_name -> greenroom.database.v1.Rehearsal
+	69,  // 79: greenroom.database.v1.PublishResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	0,   // 80: greenroom.database.v1.PublishResponse.result:type_name -> greenroom.database.v1.Done
+	69,  // 81: greenroom.database.v1.PublishedResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	37,  // 82: greenroom.database.v1.PublishedResponse.result:type_name -> greenroom.database.v1.Editions
+	69,  // 83: greenroom.database.v1.FetchResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	0,   // 84: greenroom.database.v1.FetchResponse.result:type_name -> greenroom.database.v1.Done
+	69,  // 85: greenroom.database.v1.StatementsResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	41,  // 86: greenroom.database.v1.StatementsResponse.result:type_name -> greenroom.database.v1.Statements
+	69,  // 87: greenroom.database.v1.DiffResponse.progress:type_name -> greenroom.plugin.v1.Progress
+	44,  // 88: greenroom.database.v1.DiffResponse.result:type_name -> greenroom.database.v1.Diff
+	1,   // 89: greenroom.database.v1.DatabaseService.Engines:input_type -> greenroom.database.v1.EnginesRequest
+	4,   // 90: greenroom.database.v1.DatabaseService.Install:input_type -> greenroom.database.v1.InstallRequest
+	7,   // 91: greenroom.database.v1.DatabaseService.Draft:input_type -> greenroom.database.v1.DraftRequest
+	9,   // 92: greenroom.database.v1.DatabaseService.Seed:input_type -> greenroom.database.v1.SeedRequest
+	11,  // 93: greenroom.database.v1.DatabaseService.Seal:input_type -> greenroom.database.v1.SealRequest
+	14,  // 94: greenroom.database.v1.DatabaseService.List:input_type -> greenroom.database.v1.ListRequest
+	16,  // 95: greenroom.database.v1.DatabaseService.Remove:input_type -> greenroom.database.v1.RemoveRequest
+	17,  // 96: greenroom.database.v1.DatabaseService.Branch:input_type -> greenroom.database.v1.BranchRequest
+	18,  // 97: greenroom.database.v1.DatabaseService.Drop:input_type -> greenroom.database.v1.DropRequest
+	19,  // 98: greenroom.database.v1.DatabaseService.Query:input_type -> greenroom.database.v1.QueryRequest
+	23,  // 99: greenroom.database.v1.DatabaseService.Migrate:input_type -> greenroom.database.v1.MigrateRequest
+	24,  // 100: greenroom.database.v1.DatabaseService.Watch:input_type -> greenroom.database.v1.WatchRequest
+	25,  // 101: greenroom.database.v1.DatabaseService.Watched:input_type -> greenroom.database.v1.WatchedRequest
+	40,  // 102: greenroom.database.v1.DatabaseService.Statements:input_type -> greenroom.database.v1.StatementsRequest
+	43,  // 103: greenroom.database.v1.DatabaseService.Diff:input_type -> greenroom.database.v1.DiffRequest
+	35,  // 104: greenroom.database.v1.DatabaseService.Publish:input_type -> greenroom.database.v1.PublishRequest
+	36,  // 105: greenroom.database.v1.DatabaseService.Published:input_type -> greenroom.database.v1.PublishedRequest
+	39,  // 106: greenroom.database.v1.DatabaseService.Fetch:input_type -> greenroom.database.v1.FetchRequest
+	49,  // 107: greenroom.database.v1.DatabaseService.Engines:output_type -> greenroom.database.v1.EnginesResponse
+	50,  // 108: greenroom.database.v1.DatabaseService.Install:output_type -> greenroom.database.v1.InstallResponse
+	51,  // 109: greenroom.database.v1.DatabaseService.Draft:output_type -> greenroom.database.v1.DraftResponse
+	52,  // 110: greenroom.database.v1.DatabaseService.Seed:output_type -> greenroom.database.v1.SeedResponse
+	53,  // 111: greenroom.database.v1.DatabaseService.Seal:output_type -> greenroom.database.v1.SealResponse
+	54,  // 112: greenroom.database.v1.DatabaseService.List:output_type -> greenroom.database.v1.ListResponse
+	55,  // 113: greenroom.database.v1.DatabaseService.Remove:output_type -> greenroom.database.v1.RemoveResponse
+	56,  // 114: greenroom.database.v1.DatabaseService.Branch:output_type -> greenroom.database.v1.BranchResponse
+	57,  // 115: greenroom.database.v1.DatabaseService.Drop:output_type -> greenroom.database.v1.DropResponse
+	58,  // 116: greenroom.database.v1.DatabaseService.Query:output_type -> greenroom.database.v1.QueryResponse
+	59,  // 117: greenroom.database.v1.DatabaseService.Migrate:output_type -> greenroom.database.v1.MigrateResponse
+	60,  // 118: greenroom.database.v1.DatabaseService.Watch:output_type -> greenroom.database.v1.WatchResponse
+	61,  // 119: greenroom.database.v1.DatabaseService.Watched:output_type -> greenroom.database.v1.WatchedResponse
+	65,  // 120: greenroom.database.v1.DatabaseService.Statements:output_type -> greenroom.database.v1.StatementsResponse
+	66,  // 121: greenroom.database.v1.DatabaseService.Diff:output_type -> greenroom.database.v1.DiffResponse
+	62,  // 122: greenroom.database.v1.DatabaseService.Publish:output_type -> greenroom.database.v1.PublishResponse
+	63,  // 123: greenroom.database.v1.DatabaseService.Published:output_type -> greenroom.database.v1.PublishedResponse
+	64,  // 124: greenroom.database.v1.DatabaseService.Fetch:output_type -> greenroom.database.v1.FetchResponse
+	107, // [107:125] is the sub-list for method output_type
+	89,  // [89:107] is the sub-list for method input_type
+	89,  // [89:89] is the sub-list for extension type_name
+	89,  // [89:89] is the sub-list for extension extendee
+	0,   // [0:89] is the sub-list for field type_name
 }
 
 func init() { file_greenroom_database_v1_database_proto_init() }
@@ -4019,7 +4915,7 @@ func file_greenroom_database_v1_database_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_greenroom_database_v1_database_proto_rawDesc), len(file_greenroom_database_v1_database_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   56,
+			NumMessages:   67,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

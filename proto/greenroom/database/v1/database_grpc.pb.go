@@ -19,22 +19,24 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	DatabaseService_Engines_FullMethodName   = "/greenroom.database.v1.DatabaseService/Engines"
-	DatabaseService_Install_FullMethodName   = "/greenroom.database.v1.DatabaseService/Install"
-	DatabaseService_Draft_FullMethodName     = "/greenroom.database.v1.DatabaseService/Draft"
-	DatabaseService_Seed_FullMethodName      = "/greenroom.database.v1.DatabaseService/Seed"
-	DatabaseService_Seal_FullMethodName      = "/greenroom.database.v1.DatabaseService/Seal"
-	DatabaseService_List_FullMethodName      = "/greenroom.database.v1.DatabaseService/List"
-	DatabaseService_Remove_FullMethodName    = "/greenroom.database.v1.DatabaseService/Remove"
-	DatabaseService_Branch_FullMethodName    = "/greenroom.database.v1.DatabaseService/Branch"
-	DatabaseService_Drop_FullMethodName      = "/greenroom.database.v1.DatabaseService/Drop"
-	DatabaseService_Query_FullMethodName     = "/greenroom.database.v1.DatabaseService/Query"
-	DatabaseService_Migrate_FullMethodName   = "/greenroom.database.v1.DatabaseService/Migrate"
-	DatabaseService_Watch_FullMethodName     = "/greenroom.database.v1.DatabaseService/Watch"
-	DatabaseService_Watched_FullMethodName   = "/greenroom.database.v1.DatabaseService/Watched"
-	DatabaseService_Publish_FullMethodName   = "/greenroom.database.v1.DatabaseService/Publish"
-	DatabaseService_Published_FullMethodName = "/greenroom.database.v1.DatabaseService/Published"
-	DatabaseService_Fetch_FullMethodName     = "/greenroom.database.v1.DatabaseService/Fetch"
+	DatabaseService_Engines_FullMethodName    = "/greenroom.database.v1.DatabaseService/Engines"
+	DatabaseService_Install_FullMethodName    = "/greenroom.database.v1.DatabaseService/Install"
+	DatabaseService_Draft_FullMethodName      = "/greenroom.database.v1.DatabaseService/Draft"
+	DatabaseService_Seed_FullMethodName       = "/greenroom.database.v1.DatabaseService/Seed"
+	DatabaseService_Seal_FullMethodName       = "/greenroom.database.v1.DatabaseService/Seal"
+	DatabaseService_List_FullMethodName       = "/greenroom.database.v1.DatabaseService/List"
+	DatabaseService_Remove_FullMethodName     = "/greenroom.database.v1.DatabaseService/Remove"
+	DatabaseService_Branch_FullMethodName     = "/greenroom.database.v1.DatabaseService/Branch"
+	DatabaseService_Drop_FullMethodName       = "/greenroom.database.v1.DatabaseService/Drop"
+	DatabaseService_Query_FullMethodName      = "/greenroom.database.v1.DatabaseService/Query"
+	DatabaseService_Migrate_FullMethodName    = "/greenroom.database.v1.DatabaseService/Migrate"
+	DatabaseService_Watch_FullMethodName      = "/greenroom.database.v1.DatabaseService/Watch"
+	DatabaseService_Watched_FullMethodName    = "/greenroom.database.v1.DatabaseService/Watched"
+	DatabaseService_Statements_FullMethodName = "/greenroom.database.v1.DatabaseService/Statements"
+	DatabaseService_Diff_FullMethodName       = "/greenroom.database.v1.DatabaseService/Diff"
+	DatabaseService_Publish_FullMethodName    = "/greenroom.database.v1.DatabaseService/Publish"
+	DatabaseService_Published_FullMethodName  = "/greenroom.database.v1.DatabaseService/Published"
+	DatabaseService_Fetch_FullMethodName      = "/greenroom.database.v1.DatabaseService/Fetch"
 )
 
 // DatabaseServiceClient is the client API for DatabaseService service.
@@ -57,6 +59,8 @@ type DatabaseServiceClient interface {
 	Migrate(ctx context.Context, in *MigrateRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[MigrateResponse], error)
 	Watch(ctx context.Context, in *WatchRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchResponse], error)
 	Watched(ctx context.Context, in *WatchedRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchedResponse], error)
+	Statements(ctx context.Context, in *StatementsRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[StatementsResponse], error)
+	Diff(ctx context.Context, in *DiffRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[DiffResponse], error)
 	Publish(ctx context.Context, in *PublishRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[PublishResponse], error)
 	Published(ctx context.Context, in *PublishedRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[PublishedResponse], error)
 	Fetch(ctx context.Context, in *FetchRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[FetchResponse], error)
@@ -317,9 +321,47 @@ func (c *databaseServiceClient) Watched(ctx context.Context, in *WatchedRequest,
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type DatabaseService_WatchedClient = grpc.ServerStreamingClient[WatchedResponse]
 
+func (c *databaseServiceClient) Statements(ctx context.Context, in *StatementsRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[StatementsResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &DatabaseService_ServiceDesc.Streams[13], DatabaseService_Statements_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[StatementsRequest, StatementsResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type DatabaseService_StatementsClient = grpc.ServerStreamingClient[StatementsResponse]
+
+func (c *databaseServiceClient) Diff(ctx context.Context, in *DiffRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[DiffResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &DatabaseService_ServiceDesc.Streams[14], DatabaseService_Diff_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[DiffRequest, DiffResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type DatabaseService_DiffClient = grpc.ServerStreamingClient[DiffResponse]
+
 func (c *databaseServiceClient) Publish(ctx context.Context, in *PublishRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[PublishResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &DatabaseService_ServiceDesc.Streams[13], DatabaseService_Publish_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &DatabaseService_ServiceDesc.Streams[15], DatabaseService_Publish_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -338,7 +380,7 @@ type DatabaseService_PublishClient = grpc.ServerStreamingClient[PublishResponse]
 
 func (c *databaseServiceClient) Published(ctx context.Context, in *PublishedRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[PublishedResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &DatabaseService_ServiceDesc.Streams[14], DatabaseService_Published_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &DatabaseService_ServiceDesc.Streams[16], DatabaseService_Published_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -357,7 +399,7 @@ type DatabaseService_PublishedClient = grpc.ServerStreamingClient[PublishedRespo
 
 func (c *databaseServiceClient) Fetch(ctx context.Context, in *FetchRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[FetchResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &DatabaseService_ServiceDesc.Streams[15], DatabaseService_Fetch_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &DatabaseService_ServiceDesc.Streams[17], DatabaseService_Fetch_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -394,6 +436,8 @@ type DatabaseServiceServer interface {
 	Migrate(*MigrateRequest, grpc.ServerStreamingServer[MigrateResponse]) error
 	Watch(*WatchRequest, grpc.ServerStreamingServer[WatchResponse]) error
 	Watched(*WatchedRequest, grpc.ServerStreamingServer[WatchedResponse]) error
+	Statements(*StatementsRequest, grpc.ServerStreamingServer[StatementsResponse]) error
+	Diff(*DiffRequest, grpc.ServerStreamingServer[DiffResponse]) error
 	Publish(*PublishRequest, grpc.ServerStreamingServer[PublishResponse]) error
 	Published(*PublishedRequest, grpc.ServerStreamingServer[PublishedResponse]) error
 	Fetch(*FetchRequest, grpc.ServerStreamingServer[FetchResponse]) error
@@ -445,6 +489,12 @@ func (UnimplementedDatabaseServiceServer) Watch(*WatchRequest, grpc.ServerStream
 }
 func (UnimplementedDatabaseServiceServer) Watched(*WatchedRequest, grpc.ServerStreamingServer[WatchedResponse]) error {
 	return status.Error(codes.Unimplemented, "method Watched not implemented")
+}
+func (UnimplementedDatabaseServiceServer) Statements(*StatementsRequest, grpc.ServerStreamingServer[StatementsResponse]) error {
+	return status.Error(codes.Unimplemented, "method Statements not implemented")
+}
+func (UnimplementedDatabaseServiceServer) Diff(*DiffRequest, grpc.ServerStreamingServer[DiffResponse]) error {
+	return status.Error(codes.Unimplemented, "method Diff not implemented")
 }
 func (UnimplementedDatabaseServiceServer) Publish(*PublishRequest, grpc.ServerStreamingServer[PublishResponse]) error {
 	return status.Error(codes.Unimplemented, "method Publish not implemented")
@@ -619,6 +669,28 @@ func _DatabaseService_Watched_Handler(srv interface{}, stream grpc.ServerStream)
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type DatabaseService_WatchedServer = grpc.ServerStreamingServer[WatchedResponse]
 
+func _DatabaseService_Statements_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(StatementsRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(DatabaseServiceServer).Statements(m, &grpc.GenericServerStream[StatementsRequest, StatementsResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type DatabaseService_StatementsServer = grpc.ServerStreamingServer[StatementsResponse]
+
+func _DatabaseService_Diff_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(DiffRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(DatabaseServiceServer).Diff(m, &grpc.GenericServerStream[DiffRequest, DiffResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type DatabaseService_DiffServer = grpc.ServerStreamingServer[DiffResponse]
+
 func _DatabaseService_Publish_Handler(srv interface{}, stream grpc.ServerStream) error {
 	m := new(PublishRequest)
 	if err := stream.RecvMsg(m); err != nil {
@@ -723,6 +795,16 @@ var DatabaseService_ServiceDesc = grpc.ServiceDesc{
 		{
 			StreamName:    "Watched",
 			Handler:       _DatabaseService_Watched_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "Statements",
+			Handler:       _DatabaseService_Statements_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "Diff",
+			Handler:       _DatabaseService_Diff_Handler,
 			ServerStreams: true,
 		},
 		{
