@@ -17,7 +17,7 @@ type Plugin interface {
 	Learn(context.Context, *LearnRequest) (*Traffic, error)
 	// Run sends a plan, and reports its progress each second. It connects to the plan's targets alone, and follows no redirect.
 	Run(context.Context, *RunRequest) (*Measurements, error)
-	// Stop has a Run start nothing more, and return once what it has started has ended.
+	// Stop ends a Run's schedule, once it has reported progress. The Run returns when all that was due has ended.
 	Stop(context.Context, *StopRequest) (*Done, error)
 }
 

@@ -159,7 +159,8 @@ type Status struct {
 	Stamp string
 	// Address is a loopback host and port of the host's machine that leads to its Port, or "". A restart keeps it.
 	Address string
-	// Direct, if set, also leads there, with nothing between that relays the bytes.
+	// Direct, if set, is for DialDirect: the path of a unix socket that answers each connection with one byte and,
+	// by SCM_RIGHTS, a TCP socket that is connected to its Port. So nothing relays the bytes.
 	Direct  string
 	Started time.Time
 	// Took is how long it was in getting ready.

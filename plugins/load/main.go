@@ -1,0 +1,22 @@
+// Command greenroom-plugin-load learns a mix from recorded traffic, and sends HTTP requests on a schedule.
+package main
+
+import (
+	"context"
+
+	"github.com/greenroom-dev/greenroom/plugins/load/internal/generator"
+	"github.com/greenroom-dev/greenroom/proto/sdk"
+	"github.com/greenroom-dev/greenroom/proto/sdk/load"
+)
+
+func main() {
+	sdk.Serve(sdk.Info{Name: "load", Version: "0.1.0"}, load.Service(&plugin{}, "http"))
+}
+
+type plugin struct {
+	generator.Generator
+}
+
+func (*plugin) Learn(context.Context, *load.LearnRequest) (*load.Traffic, error) {
+	return nil, sdk.Unavailablef("this plugin reads no recorded traffic")
+}
