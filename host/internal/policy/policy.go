@@ -64,6 +64,13 @@ const (
 	ChainFailed Rule = "chain_failed"
 	Drifted     Rule = "contract_drift"
 
+	SlowRoute   Rule = "p95_exceeded"
+	RouteErrors Rule = "error_rate_exceeded"
+	SlowerRoute Rule = "p95_increased"
+	MoreQueries Rule = "queries_increased"
+	MoreBlocks  Rule = "blocks_increased"
+	NotSent     Rule = "route_not_sent"
+
 	BreakingChange Rule = "breaking_change"
 	Loosened       Rule = "policy_loosened"
 )
@@ -73,6 +80,7 @@ var defaults = map[Rule]Level{
 	ColumnGuessed: Warn, SeedLooksReal: Warn, GoldenDiffers: Warn, GoldenStale: Warn, NotPublished: Fail, InvariantBroken: Fail,
 	MigrationFailed: Fail, LockHeld: Fail, TableRewrite: Warn, InvalidIndex: Fail, LintWaived: Warn, AlreadyBroken: Warn,
 	Behind: Warn, EgressBlocked: Warn, EgressUnhandled: Warn,
+	SlowRoute: Fail, RouteErrors: Fail, SlowerRoute: Fail, MoreQueries: Fail, MoreBlocks: Fail, NotSent: Warn,
 	ChainFailed: Fail, Drifted: Warn, BreakingChange: Fail,
 }
 
