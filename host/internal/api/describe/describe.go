@@ -151,6 +151,12 @@ func lines(texts []string, most int) []string {
 	return out
 }
 
+// Body returns the example that an endpoint's description has where no request has been sent or saved, or nil.
+func Body(endpoint *protocol.Endpoint, schemas *catalog.Schemas) jsontext.Value {
+	body, _ := example(endpoint, schemas, nil)
+	return body
+}
+
 func example(endpoint *protocol.Endpoint, schemas *catalog.Schemas, accepted jsontext.Value) (jsontext.Value, string) {
 	if len(accepted) > 0 && len(accepted) <= maxExample {
 		return accepted, "history"

@@ -2,6 +2,8 @@
 package traffic
 
 import (
+	"time"
+
 	"github.com/greenroom-dev/greenroom/host/internal/api/send"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/environment"
 	"github.com/greenroom-dev/greenroom/host/internal/workspace"
@@ -13,6 +15,8 @@ type Subject struct {
 	Access   *workspace.Access
 	Pipeline *send.Pipeline
 	Env      *environment.Environment
+	// Duration is how long a plan will be sent for, which its credentials must outlast. Default: load.duration.
+	Duration time.Duration
 }
 
 // A Plan is what may be sent to one Subject, and what may not.
