@@ -1676,6 +1676,7 @@ type Traffic struct {
 	Span            *durationpb.Duration   `protobuf:"bytes,4,opt,name=span,proto3" json:"span,omitempty"`
 	Unreadable      int64                  `protobuf:"varint,5,opt,name=unreadable,proto3" json:"unreadable,omitempty"`
 	FirstUnreadable int64                  `protobuf:"varint,6,opt,name=first_unreadable,json=firstUnreadable,proto3" json:"first_unreadable,omitempty"`
+	LeftOut         int64                  `protobuf:"varint,7,opt,name=left_out,json=leftOut,proto3" json:"left_out,omitempty"`
 	unknownFields   protoimpl.UnknownFields
 	sizeCache       protoimpl.SizeCache
 }
@@ -1752,11 +1753,19 @@ func (x *Traffic) GetFirstUnreadable() int64 {
 	return 0
 }
 
+func (x *Traffic) GetLeftOut() int64 {
+	if x != nil {
+		return x.LeftOut
+	}
+	return 0
+}
+
 type Route struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	Count         int64                  `protobuf:"varint,2,opt,name=count,proto3" json:"count,omitempty"`
 	Guessed       bool                   `protobuf:"varint,3,opt,name=guessed,proto3" json:"guessed,omitempty"`
+	Streams       bool                   `protobuf:"varint,4,opt,name=streams,proto3" json:"streams,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1808,6 +1817,13 @@ func (x *Route) GetCount() int64 {
 func (x *Route) GetGuessed() bool {
 	if x != nil {
 		return x.Guessed
+	}
+	return false
+}
+
+func (x *Route) GetStreams() bool {
+	if x != nil {
+		return x.Streams
 	}
 	return false
 }
@@ -2095,7 +2111,7 @@ const file_greenroom_load_v1_load_proto_rawDesc = "" +
 	"\aescapes\x18\x03 \x03(\tR\aescapes\"@\n" +
 	"\fLearnRequest\x12\x12\n" +
 	"\x04file\x18\x01 \x01(\tR\x04file\x12\x1c\n" +
-	"\ttemplates\x18\x02 \x03(\tR\ttemplates\"\xe9\x01\n" +
+	"\ttemplates\x18\x02 \x03(\tR\ttemplates\"\x84\x02\n" +
 	"\aTraffic\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\tR\x06format\x120\n" +
 	"\x06routes\x18\x02 \x03(\v2\x18.greenroom.load.v1.RouteR\x06routes\x12\x1a\n" +
@@ -2104,11 +2120,13 @@ const file_greenroom_load_v1_load_proto_rawDesc = "" +
 	"\n" +
 	"unreadable\x18\x05 \x01(\x03R\n" +
 	"unreadable\x12)\n" +
-	"\x10first_unreadable\x18\x06 \x01(\x03R\x0ffirstUnreadable\"K\n" +
+	"\x10first_unreadable\x18\x06 \x01(\x03R\x0ffirstUnreadable\x12\x19\n" +
+	"\bleft_out\x18\a \x01(\x03R\aleftOut\"e\n" +
 	"\x05Route\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05count\x18\x02 \x01(\x03R\x05count\x12\x18\n" +
-	"\aguessed\x18\x03 \x01(\bR\aguessed\"~\n" +
+	"\aguessed\x18\x03 \x01(\bR\aguessed\x12\x18\n" +
+	"\astreams\x18\x04 \x01(\bR\astreams\"~\n" +
 	"\rLearnResponse\x129\n" +
 	"\bprogress\x18\x01 \x01(\v2\x1d.greenroom.plugin.v1.ProgressR\bprogress\x122\n" +
 	"\x06result\x18\x02 \x01(\v2\x1a.greenroom.load.v1.TrafficR\x06result\"\x81\x01\n" +
