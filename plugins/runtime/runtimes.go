@@ -23,7 +23,7 @@ type offer struct {
 func offers() []offer {
 	return []offer{
 		{
-			Runtime:   supervisor.Runtime{Name: "native", Open: native.Open},
+			Runtime:   supervisor.Runtime{Name: "native", Open: native.Open, Direct: true},
 			check:     func(_ context.Context, home string) []runtime.Need { return native.Check(home) },
 			supported: native.Supported,
 		},

@@ -34,6 +34,7 @@ var Common = []Case{
 	{"each kind of service gets ready", kinds},
 	{"a crash and a silence are told apart", failures},
 	{"a restart keeps the address and resets the files", restarts},
+	{"a service is reached with no relay, where the runtime can", directly},
 	{"a stop gives a grace and then kills", stops},
 	{"five environments share a port", sideBySide},
 	{"links lead out and keep half-close", links},

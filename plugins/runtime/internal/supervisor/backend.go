@@ -17,6 +17,8 @@ import (
 type Runtime struct {
 	Name string
 	Open Opener
+	// Direct says that its Backend dials real sockets inside the seal, which can be handed on.
+	Direct bool
 	// Sweep, if set, removes what a seal that has ended may have left outside its folder, which may be gone.
 	// It says whether there was anything, and what is left. No supervisor has the folder meanwhile.
 	Sweep func(ctx context.Context, dir string) (found bool, left []string)

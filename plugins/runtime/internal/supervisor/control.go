@@ -74,16 +74,16 @@ func callOf(req any) (c call) {
 // maxSocketPath is what macOS allows, which is a little less than Linux does.
 const maxSocketPath = 103
 
-// socket uses the control socket by a path that is short however long the folder's is: if need be, through a link that lasts a moment.
-func socket[T any](f Folder, use func(path string) (T, error)) (none T, err error) {
-	if path := f.path(socketFile); len(path) <= maxSocketPath {
+// socket uses one of the folder's sockets by a path that is short however long the folder's is: if need be, through a link that lasts a moment.
+func socket[T any](f Folder, name string, use func(path string) (T, error)) (none T, err error) {
+	if path := f.path(name); len(path) <= maxSocketPath {
 		return use(path)
 	}
 	for _, tmp := range []string{"/tmp", os.TempDir()} {
 		link := filepath.Join(tmp, "greenroom-"+rand.Text()[:16])
 		if err = os.Symlink(f.dir, link); err == nil {
 			defer os.Remove(link)
-			return use(filepath.Join(link, socketFile))
+			return use(filepath.Join(link, name))
 		}
 	}
 	return none, err
@@ -91,7 +91,7 @@ func socket[T any](f Folder, use func(path string) (T, error)) (none T, err erro
 
 // Call has an environment's supervisor serve a request. Ending ctx ends the supervisor's work on it.
 func Call[Result any](ctx context.Context, f Folder, req any) (*Result, error) {
-	conn, err := socket(f, func(path string) (net.Conn, error) { return new(net.Dialer).DialContext(ctx, "unix", path) })
+	conn, err := socket(f, socketFile, func(path string) (net.Conn, error) { return new(net.Dialer).DialContext(ctx, "unix", path) })
 	if err == nil {
 		defer conn.Close()
 		defer context.AfterFunc(ctx, func() { _ = conn.Close() })()

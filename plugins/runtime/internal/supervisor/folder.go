@@ -123,7 +123,7 @@ func (f Folder) remains() *runtime.Environment {
 		r.State = runtime.Dead
 	}
 	for i := range r.Services {
-		if r.Services[i].Address = ""; r.Services[i].Phase != runtime.Exited {
+		if r.Services[i].Address, r.Services[i].Direct = "", ""; r.Services[i].Phase != runtime.Exited {
 			r.Services[i].Phase = runtime.Stopped
 		}
 	}

@@ -19,8 +19,9 @@ type service struct {
 	port   int
 
 	// turn is held to start or stop it, and guards what follows.
-	turn sync.Mutex
-	door net.Listener
+	turn   sync.Mutex
+	door   net.Listener
+	direct *direct
 	// halt ends what it runs now, and waits for that.
 	halt func()
 }
@@ -72,6 +73,9 @@ func (s *supervisor) stop(name string) *runtime.Environment {
 func (s *supervisor) forget(v *service) *runtime.Environment {
 	if v.door != nil {
 		_ = v.door.Close()
+	}
+	if v.direct != nil {
+		v.direct.close()
 	}
 	return s.change(func() { s.services = slices.DeleteFunc(s.services, func(other *service) bool { return other == v }) })
 }
@@ -136,6 +140,9 @@ func (s *supervisor) begin(v *service, req *runtime.StartRequest, site Site, sch
 		if status.Address, err = s.openDoor(v); err != nil {
 			return nil, err
 		}
+		if status.Direct, err = s.openDirect(v); err != nil {
+			return nil, err
+		}
 	}
 	var r *run
 	if schedule == nil {
@@ -178,12 +185,14 @@ func (s *supervisor) openDoor(v *service) (string, error) {
 			return "", err
 		}
 		v.door = door
-		go forward(door, func() (net.Conn, error) {
-			s.mu.Lock()
-			port := v.port
-			s.mu.Unlock()
-			return s.dial(port)
-		})
+		go forward(door, func() (net.Conn, error) { return s.dialService(v) })
 	}
 	return v.door.Addr().String(), nil
+}
+
+func (s *supervisor) dialService(v *service) (net.Conn, error) {
+	s.mu.Lock()
+	port := v.port
+	s.mu.Unlock()
+	return s.dial(port)
 }

@@ -97,7 +97,7 @@ func (s *supervisor) seal(req *runtime.SealRequest, held *os.File) (err error) {
 	if err := s.setLinks(req.Links); err != nil {
 		return err
 	}
-	control, err := socket(s.folder, func(path string) (net.Listener, error) { return new(net.ListenConfig).Listen(s.life, "unix", path) })
+	control, err := socket(s.folder, socketFile, func(path string) (net.Listener, error) { return new(net.ListenConfig).Listen(s.life, "unix", path) })
 	if err == nil {
 		go accept(control, s.answer)
 	}
