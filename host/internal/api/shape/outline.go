@@ -47,11 +47,13 @@ func (c *Contract) below(pick func(*catalog.Node) gjson.Result) *Contract {
 	return next
 }
 
-func (c *Contract) item() *Contract {
+// Item returns that of an array's items.
+func (c *Contract) Item() *Contract {
 	return c.below(func(node *catalog.Node) gjson.Result { return node.Get("items") })
 }
 
-func (c *Contract) member(name string) *Contract {
+// Member returns that of one of an object's members.
+func (c *Contract) Member(name string) *Contract {
 	return c.below(func(node *catalog.Node) gjson.Result {
 		if property, declared := node.Properties.Get(name); declared {
 			return property
@@ -60,8 +62,8 @@ func (c *Contract) member(name string) *Contract {
 	})
 }
 
-// dataKeys returns the test of an object's keys. One that a schema declares is never data.
-func (c *Contract) dataKeys(object gjson.Result) func(name string, value gjson.Result) bool {
+// DataKeys returns the test of an object's keys. One that a schema declares is never data.
+func (c *Contract) DataKeys(object gjson.Result) func(name string, value gjson.Result) bool {
 	if c == nil {
 		return func(string, gjson.Result) bool { return false }
 	}

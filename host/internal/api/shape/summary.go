@@ -71,11 +71,11 @@ func (z *summarizer) summarize(value gjson.Result, contract *Contract, depth int
 			if first.IsArray() {
 				depth--
 			}
-			s.First = z.summarize(first, contract.item(), depth)
+			s.First = z.summarize(first, contract.Item(), depth)
 		}
 	case value.IsObject() && depth > 0 && z.budget > 0:
 		s.Keys = schema.Ordered[jsontext.Value]{}
-		isData, folded := contract.dataKeys(value), false
+		isData, folded := contract.DataKeys(value), false
 		for key, member := range value.ForEach {
 			hidden := isData(key.Str, member)
 			if len(s.Keys) == z.keys || hidden && folded {
@@ -87,7 +87,7 @@ func (z *summarizer) summarize(value gjson.Result, contract *Contract, depth int
 				name, folded = store.Hidden, true
 			}
 			z.budget -= len(name) + 10
-			s.Keys = append(s.Keys, schema.Entry[jsontext.Value]{Name: name, Value: z.summarize(member, contract.member(key.Str), depth-1)})
+			s.Keys = append(s.Keys, schema.Entry[jsontext.Value]{Name: name, Value: z.summarize(member, contract.Member(key.Str), depth-1)})
 		}
 	default:
 		return text.Quote(s.Type)
