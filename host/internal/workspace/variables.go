@@ -34,6 +34,8 @@ type Variables struct {
 	Later func(name string, defined bool) bool
 	// StandIn, if set, is used in place of each such placeholder.
 	StandIn jsontext.Value
+	// Dynamic, if set, gives each use of a variable such as {{$uuid}} its value.
+	Dynamic func(name string) jsontext.Value
 
 	// Guessed says that a placeholder stood in for a value, and Local that a value was not the environment's.
 	Guessed, Local bool
@@ -71,6 +73,8 @@ func (v *Variables) find(env *project.Environment, name string) (project.Value, 
 			return project.Value{Literal: v.StandIn}, true
 		}
 		return project.Value{Literal: template.Escape(text.Quote(template.Placeholder(name)))}, true
+	case dynamic && v.Dynamic != nil:
+		return project.Value{Literal: v.Dynamic(name)}, true
 	case dynamic:
 		return project.Value{Literal: fresh}, true
 	case string(local) == Withheld:

@@ -50,5 +50,5 @@ func (p *program) start(trip *send.Trip, vars step.Vars, given send.Members, out
 			vars.Withhold(name)
 		}
 	}
-	return put(p.Inputs, &workspace.Variables{Run: vars, Later: outer.Later})
+	return put(p.Inputs, &workspace.Variables{Run: vars, Later: outer.Later, Dynamic: outer.Dynamic})
 }

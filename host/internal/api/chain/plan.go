@@ -59,6 +59,14 @@ func (pl *Plan) Validate(ctx context.Context, c *Chain) ([]Issue, error) {
 
 // Chain adds one run of a chain.
 func (pl *Plan) Chain(ctx context.Context, c *Chain, inputs send.Members) (*Run, error) {
+	p, err := pl.runnable(ctx, c, inputs)
+	if err != nil {
+		return nil, err
+	}
+	return pl.add(ctx, p, inputs)
+}
+
+func (pl *Plan) runnable(ctx context.Context, c *Chain, inputs send.Members) (*program, error) {
 	clear(pl.callees) // this one may give them other inputs
 	p, err := pl.compile(ctx, c)
 	if err != nil {
@@ -68,10 +76,7 @@ func (pl *Plan) Chain(ctx context.Context, c *Chain, inputs send.Members) (*Run,
 	for _, name := range c.Needs(pl.trip.Env, inputs) {
 		p.flag(nil, MissingInput, "it needs the input %s", name)
 	}
-	if err := Refusal(c.Name, p.issues); err != nil {
-		return nil, err
-	}
-	return pl.add(ctx, p, inputs)
+	return p, Refusal(c.Name, p.issues)
 }
 
 // note remembers the variables that a step could read.

@@ -28,13 +28,14 @@ const maxChecks = 100
 type checks struct {
 	judged   bool
 	statuses []int
-	expected []expectation
+	expected []Expectation
 	extracts []Extraction
 }
 
-type expectation struct {
-	filter *jq.Filter
-	value  jsontext.Value
+// An Expectation holds an answer to a value, which may use {{variables}}.
+type Expectation struct {
+	Filter *jq.Filter
+	Value  jsontext.Value
 }
 
 // An Extraction sets a variable from an answer.
@@ -53,7 +54,7 @@ func (c *checks) compile(wanted collection.Checks, judged bool) error {
 		if err != nil {
 			return err
 		}
-		c.expected = append(c.expected, expectation{filter, value})
+		c.expected = append(c.expected, Expectation{filter, value})
 	}
 	for name, source := range wanted.Extract.All() {
 		filter, err := send.CompileFilter(source, "extract")
@@ -70,6 +71,12 @@ func (c *checks) compile(wanted collection.Checks, judged bool) error {
 
 // Extractions returns what the step keeps of its answer.
 func (s *Step) Extractions() []Extraction { return s.checks.extracts }
+
+// Expectations returns what it holds its answer to.
+func (s *Step) Expectations() []Expectation { return s.checks.expected }
+
+// LeavesStatus reports whether its expectations decide for any status.
+func (s *Step) LeavesStatus() bool { return len(s.checks.statuses) == 0 && s.leavesStatus(0, false) }
 
 // Statuses returns those that it expects, if it says.
 func (s *Step) Statuses() []int { return s.checks.statuses }
@@ -105,7 +112,7 @@ func (s *Step) judge(ctx context.Context, r *Result, scripted bool, vars Vars) {
 		test := s.expect(e, evaluate, vars)
 		veiled := test
 		if !test.Passed {
-			veiled.Message = text.Line(fmt.Sprintf("expected %s; what came is withheld", shape.Brief(e.value)), 600)
+			veiled.Message = text.Line(fmt.Sprintf("expected %s; what came is withheld", shape.Brief(e.Value)), 600)
 		}
 		r.test("expect", test, veiled)
 	}
@@ -114,7 +121,7 @@ func (s *Step) judge(ctx context.Context, r *Result, scripted bool, vars Vars) {
 // leavesStatus reports whether the step's other checks decide for a status. A server's own failure they must name.
 func (s *Step) leavesStatus(status int, scripted bool) bool {
 	named := func(source string) bool { return strings.Contains(source, strconv.Itoa(status)) }
-	return slices.ContainsFunc(s.checks.expected, func(e expectation) bool { return strings.Contains(e.filter.String(), "$status") }) ||
+	return slices.ContainsFunc(s.checks.expected, func(e Expectation) bool { return strings.Contains(e.Filter.String(), "$status") }) ||
 		scripted && (status < http.StatusInternalServerError || slices.ContainsFunc(s.post, func(post script) bool { return named(post.Source) }))
 }
 
@@ -169,12 +176,12 @@ func extract(r *Result, e Extraction, evaluate evaluator, vars Vars) {
 	}
 }
 
-func (s *Step) expect(e expectation, evaluate evaluator, vars Vars) store.Test {
-	test := store.Test{Name: text.Line(e.filter.String(), 200)}
-	wanted, err := template.JSON(e.value, (&workspace.Variables{Run: vars, Defaults: s.Request.Variables.Defaults}).Public(s.trip.Env))
+func (s *Step) expect(e Expectation, evaluate evaluator, vars Vars) store.Test {
+	test := store.Test{Name: text.Line(e.Filter.String(), 200)}
+	wanted, err := template.JSON(e.Value, (&workspace.Variables{Run: vars, Defaults: s.Request.Variables.Defaults}).Public(s.trip.Env))
 	var outputs []jsontext.Value
 	if err == nil {
-		outputs, err = evaluate(e.filter)
+		outputs, err = evaluate(e.Filter)
 	}
 	if actual := shape.Join(outputs); err != nil {
 		test.Message = text.Line(err.Error(), 500)

@@ -44,6 +44,9 @@ func withScript(scripts []script, l layer, source string) []script {
 // Hooked reports whether a script runs before the request, and so may change it.
 func (s *Step) Hooked() bool { return len(s.pre) > 0 }
 
+// HasHooks reports whether a script runs before the request or after it.
+func (s *Step) HasHooks() bool { return len(s.pre)+len(s.post) > 0 }
+
 // A hook is not parsed. A variable that it sets is taken to be named in quotes, and surely so after a call such as set or setVar.
 const quoted = "[\"'`]([A-Za-z_][\\w.-]*)[\"'`]"
 

@@ -192,7 +192,7 @@ func (s *Step) Uses() []string {
 // Expects returns those that its expectations name.
 func (s *Step) Expects() (names []string) {
 	for _, e := range s.checks.expected {
-		names = append(names, template.Names(string(e.value))...)
+		names = append(names, template.Names(string(e.Value))...)
 	}
 	return names
 }

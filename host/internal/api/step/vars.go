@@ -71,6 +71,9 @@ func object(members map[string]jsontext.Value) jsontext.Value {
 	return encoded
 }
 
+// Visible returns what the step's filters have as $vars.
+func (s *Step) Visible(vars Vars) jsontext.Value { return s.visible(vars, false) }
+
 // visible returns all that a {{name}} in the step could stand for, with a secret as its placeholder.
 // A pre hook gets the run's escaped, since what it copies into the request is expanded afterwards.
 func (s *Step) visible(vars Vars, escaped bool) jsontext.Value {
