@@ -29,7 +29,12 @@ type Draft struct {
 	// With returns the request with a value for each of the script's variables, and Name one's name.
 	With func(value func(variable int) jsontext.Value) send.Request
 	Name func(variable int) string
+
+	varies bool
 }
+
+// Varies reports whether the request has a variable of the script in it.
+func (d *Draft) Varies() bool { return d.varies }
 
 // A Cast finds the holes in a Draft. The Send that it returns has no checks yet.
 type Cast func(*Draft) (*load.Send, error)
@@ -126,8 +131,9 @@ func (fl *flattener) request(at place, vars step.Vars, c *Call, action load.Acti
 }
 
 func (fl *flattener) draft(c *Call, vars step.Vars, action *load.Action) *Draft {
+	made := map[string][]int{}
 	with := func(value func(int) jsontext.Value) send.Request {
-		request, run, uses := c.Request, maps.Clone(vars), 0
+		request, run, uses := c.Request, maps.Clone(vars), map[string]int{}
 		for name, known := range vars {
 			t := templateOf(known)
 			for _, hole := range slices.Backward(t.Holes) {
@@ -137,12 +143,20 @@ func (fl *flattener) draft(c *Call, vars step.Vars, action *load.Action) *Draft 
 		}
 		// However often it is prepared, its nth use of a dynamic variable is the same variable of the script.
 		request.Variables.Run, request.Variables.Dynamic = run, func(name string) jsontext.Value {
-			if uses++; uses > len(action.Makes) {
+			if uses[name]++; uses[name] > len(made[name]) {
 				fl.making(action)(name)
+				made[name] = append(made[name], len(fl.Variables)-1)
 			}
-			return value(action.Makes[uses-1])
+			return value(made[name][uses[name]-1])
 		}
 		return request
 	}
-	return &Draft{Step: c.Step, Node: action.Name, With: with, Name: func(variable int) string { return fl.Variables[variable].Name }}
+	d := &Draft{Step: c.Step, Node: action.Name, With: with, Name: func(variable int) string { return fl.Variables[variable].Name }}
+	request := with(mark)
+	lookup := request.Variables.Shown(fl.trip.Env)
+	d.varies = slices.ContainsFunc(c.Uses(), func(name string) bool {
+		value, _ := lookup(name) // the cast finds one that is undefined
+		return marks.Match(value)
+	})
+	return d
 }

@@ -58,3 +58,11 @@ func (b *Batch) Wire(ctx context.Context, p *Prepared) (_ protocol.Request, expi
 func (b *Batch) outlasts(credential *identity.Credential) bool {
 	return !credential.Expires.IsZero() && time.Until(credential.Expires) < b.lasting
 }
+
+// Jar names the cookies that the request shares with others to its service. Whoever asks to be anonymous has none.
+func (p *Prepared) Jar() string {
+	if p.anonymous {
+		return ""
+	}
+	return "of " + p.who()
+}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/greenroom-dev/greenroom/plugins/load/internal/scenario"
 	"github.com/greenroom-dev/greenroom/plugins/load/internal/tally"
 	"github.com/greenroom-dev/greenroom/plugins/load/internal/wire"
 	"github.com/greenroom-dev/greenroom/proto/sdk/load"
@@ -17,6 +18,8 @@ type journey struct {
 
 	line  *tally.Line
 	steps []*step
+	// script is nil unless it is a scenario.
+	script *scenario.Script
 }
 
 type step struct {
@@ -39,7 +42,11 @@ func (p *plan) compileJourney(from *load.Journey) (*journey, error) {
 		}
 		j.steps = append(j.steps, s)
 	}
-	return j, nil
+	var err error
+	if from.Script != nil {
+		j.script, err = scenario.Compile(from)
+	}
+	return j, err
 }
 
 func (p *plan) compileStep(from *load.Step) (*step, error) {
@@ -62,6 +69,9 @@ func (p *plan) compileStep(from *load.Step) (*step, error) {
 
 // travel makes one arrival's journey. Each step but the first is due when the one before it has ended.
 func (w *worker) travel(j *journey, due time.Duration) tally.Outcome {
+	if j.script != nil {
+		return w.play(j, due)
+	}
 	last := tally.Outcome{Ended: due}
 	for _, s := range j.steps {
 		if last = w.perform(s, last.Ended); last.Failed() {

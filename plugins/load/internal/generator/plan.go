@@ -30,6 +30,8 @@ type plan struct {
 	// bounds has the journeys' weights, summed up to each.
 	bounds []float64
 	offset uint64
+	// cancelled ends a scenario's pauses.
+	cancelled <-chan struct{}
 }
 
 func checkLimits(req *load.RunRequest) error {
@@ -56,7 +58,7 @@ func compile(ctx context.Context, req *load.RunRequest) (*plan, error) {
 	if err := checkLimits(req); err != nil {
 		return nil, err
 	}
-	p := &plan{RunRequest: req, offset: rand.NewPCG(uint64(req.Seed), 0).Uint64()}
+	p := &plan{RunRequest: req, cancelled: ctx.Done(), offset: rand.NewPCG(uint64(req.Seed), 0).Uint64()}
 	for i, t := range req.Targets {
 		target, err := wire.NewTarget(ctx, t)
 		if err != nil {

@@ -16,8 +16,9 @@ type worker struct {
 	// random is seeded anew for each arrival, so that it does not matter which worker takes it.
 	random *rand.Rand
 	source rand.PCG
-	// answer is that of the last request sent.
-	answer wire.Answer
+	// answer is that of the last request sent, if that was answered.
+	answer   wire.Answer
+	answered bool
 	// sent says that some of this arrival has gone out.
 	sent bool
 }
@@ -47,7 +48,8 @@ func (w *worker) send(to *wire.Target, req *wire.Request, due time.Duration) tal
 	deadline := max(due, min(now, w.end())) + w.Timeout
 	err := to.Exchange(req, &w.answer, w.started.Add(now), w.started.Add(deadline))
 	o := tally.Outcome{Due: due, Ended: w.now()}
-	w.heard(err == nil, o.Ended)
+	w.answered = err == nil
+	w.heard(w.answered, o.Ended)
 	if o.Ended-due >= w.Timeout {
 		o.Failure.Cause = load.TimedOut
 	} else if err != nil {
