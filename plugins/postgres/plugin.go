@@ -2,10 +2,10 @@ package main
 
 import (
 	"context"
-	"errors"
 	"io"
 	"sync"
 
+	"github.com/greenroom-dev/greenroom/plugins/postgres/internal/diff"
 	"github.com/greenroom-dev/greenroom/plugins/postgres/internal/engine"
 	"github.com/greenroom-dev/greenroom/plugins/postgres/internal/golden"
 	"github.com/greenroom-dev/greenroom/plugins/postgres/internal/pg"
@@ -87,12 +87,20 @@ func (plugin) Migrate(ctx context.Context, req *database.MigrateRequest) (out *d
 	return explained(out, err)
 }
 
-func (plugin) Statements(context.Context, *database.StatementsRequest) (*database.Statements, error) {
-	return &database.Statements{Unavailable: "the server keeps no totals"}, nil
+func (plugin) Statements(ctx context.Context, req *database.StatementsRequest) (*database.Statements, error) {
+	return explained(golden.Statements(ctx, req))
 }
 
-func (plugin) Diff(context.Context, *database.DiffRequest) (*database.Diff, error) {
-	return nil, errors.ErrUnsupported
+func (plugin) Diff(ctx context.Context, req *database.DiffRequest) (out *database.Diff, err error) {
+	names := []string{req.Baseline, req.Candidate}
+	if req.Again != "" {
+		names = append(names, req.Again)
+	}
+	err = golden.OnReaders(ctx, req.Golden, names, func(readers []pg.Login, folder string) (err error) {
+		out, err = diff.Run(ctx, readers, folder, req)
+		return err
+	})
+	return explained(out, err)
 }
 
 func (p plugin) Publish(ctx context.Context, req *database.PublishRequest) (*database.Done, error) {

@@ -16,6 +16,8 @@ const (
 	workLock = "1, 0"
 	// spareLock is for making or taking the spare.
 	spareLock = "2, 0"
+	// totalsLock is for making the extension that reads statements' totals.
+	totalsLock = "4, 0"
 )
 
 // nameLock is for changing the branch of one name.
@@ -67,6 +69,7 @@ func (c *cluster) makeCopy(ctx context.Context, control *pgx.Conn) (copyID, erro
 	}
 	err = pg.Exec(ctx, conn,
 		c.createRole(id.owner(), ""),
+		"ALTER ROLE "+id.owner()+" SET "+statsModule+".track = top",
 		c.createRole(id.reader(), "BYPASSRLS IN ROLE pg_read_all_data"),
 		"REASSIGN OWNED BY "+ownerRole+" TO "+id.owner(),
 		"ALTER DATABASE "+name+" OWNER TO "+id.owner(),

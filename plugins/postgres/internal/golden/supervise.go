@@ -47,7 +47,7 @@ func Supervise(dir string) int {
 	defer os.RemoveAll(c.socket())
 	var postgres *server.Process
 	if err == nil {
-		postgres, err = c.server().Start(wanted, held, c.settings())
+		postgres, err = c.start(wanted, held)
 	}
 	_ = writeReport(report, err)
 	if err == nil && c.run(wanted, postgres, stop) == nil {
@@ -58,6 +58,16 @@ func Supervise(dir string) int {
 		_ = discard(wanted, dir)
 	}
 	return 1
+}
+
+// start does without the statistics module where the server cannot load it, which only trying shows for certain.
+func (c *cluster) start(ctx context.Context, held *os.File) (*server.Process, error) {
+	if !c.isDraft() {
+		if postgres, err := c.server().Start(ctx, held, append(c.settings(), counting...)); err == nil || ctx.Err() != nil {
+			return postgres, err
+		}
+	}
+	return c.server().Start(ctx, held, c.settings())
 }
 
 func exists(path string) bool {

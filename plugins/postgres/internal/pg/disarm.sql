@@ -5,7 +5,7 @@ DECLARE
         'address_standardizer', 'address_standardizer_data_us', 'amcheck', 'autoinc', 'bloom', 'dict_xsyn',
         'earthdistance', 'h3', 'h3_postgis', 'hll', 'hypopg', 'insert_username', 'intagg', 'ip4r', 'moddatetime',
         'pg_bigm', 'pg_buffercache', 'pg_freespacemap', 'pg_hashids', 'pg_jsonschema', 'pg_partman', 'pg_prewarm',
-        'pg_stat_statements', 'pg_uuidv7', 'pg_visibility', 'pgrouting', 'pgrowlocks', 'pgstattuple', 'pgtap',
+        'pg_uuidv7', 'pg_visibility', 'pgrouting', 'pgrowlocks', 'pgstattuple', 'pgtap',
         'postgis', 'postgis_sfcgal', 'postgis_tiger_geocoder', 'postgis_topology', 'prefix', 'rum', 'semver',
         'sslinfo', 'vector'];
     safe CONSTANT oid[] := ARRAY(

@@ -8,31 +8,22 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/greenroom-dev/greenroom/plugins/postgres/internal/runner"
 	"github.com/greenroom-dev/greenroom/plugins/postgres/internal/sqlscript"
 	"github.com/greenroom-dev/greenroom/proto/sdk/database"
 )
 
 var (
-	// bookName matches the tables in which runners keep their histories and locks.
-	bookName = regexp.MustCompile(`(?i)(^|_)migrations?(_lock|_history|_versions?)?$|schema_(version|history|info)$|^(alembic_|goose_db_|db_)?version$|` +
-		`^(databasechangelog(lock)?|ar_internal_metadata|sequelizemeta|__efmigrationshistory|pgmigrations|typeorm_metadata)$`)
 	notHistory = regexp.MustCompile(`(?i)(lock|metadata)$`)
 	literal    = regexp.MustCompile(`'([^']*)'|\b(\d+)\b`)
 )
-
-// isBook is for a table's name without its schema. The declared one is the manifest's.
-func isBook(name, declared string) bool {
-	declared = bare(strings.ReplaceAll(declared, `"`, ""))
-	return bookName.MatchString(name) || declared != "" && (strings.EqualFold(name, declared) || strings.EqualFold(name, declared+"_lock"))
-}
 
 func bare(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
 
 // isBookkeeping goes by the name that a table had before the command ran. One with many rows is the application's, whatever it is called.
 func (r *relation) isBookkeeping(req *database.WatchRequest) bool {
-	const mostRows = 10_000
-	large := func(size database.Size) bool { return size.Table == r.name && size.Rows > mostRows }
-	return isBook(bare(r.name), req.Migrations.Table) && r.rows <= mostRows && !slices.ContainsFunc(req.Sizes, large)
+	large := func(size database.Size) bool { return size.Table == r.name && size.Rows > runner.MostBookRows }
+	return runner.IsBook(bare(r.name), req.Migrations.Table) && r.rows <= runner.MostBookRows && !slices.ContainsFunc(req.Sizes, large)
 }
 
 // isRoutine reports whether a statement's text is one that a runner sends even when nothing is pending.
@@ -45,7 +36,7 @@ func isRoutine(st *sqlscript.Statement, declared string) bool {
 	case "":
 		return strings.Trim(st.Text, "; \n") == "" || strings.HasPrefix(st.Text, "--") && !strings.Contains(st.Text, "\n") // a driver's ping
 	}
-	return st.Is("create", "schema", "if", "not", "exists") || isBook(subject(st), declared)
+	return st.Is("create", "schema", "if", "not", "exists") || runner.IsBook(subject(st), declared)
 }
 
 // subject returns the table that a simple statement is about, without its schema, or "".
@@ -70,7 +61,7 @@ func subject(st *sqlscript.Statement) string {
 // historyEntry returns the values with which a statement has recorded a migration, or nil.
 func historyEntry(req *request, tag, declared string) []string {
 	table := subject(req.Statement)
-	if !req.Is("insert") && !req.Is("update") || strings.HasSuffix(tag, " 0") || !isBook(table, declared) || notHistory.MatchString(table) {
+	if !req.Is("insert") && !req.Is("update") || strings.HasSuffix(tag, " 0") || !runner.IsBook(table, declared) || notHistory.MatchString(table) {
 		return nil
 	}
 	const most = 20
