@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/greenroom-dev/greenroom/plugins/load/internal/generator"
+	"github.com/greenroom-dev/greenroom/plugins/load/internal/recorded"
 	"github.com/greenroom-dev/greenroom/proto/sdk"
 	"github.com/greenroom-dev/greenroom/proto/sdk/load"
 )
@@ -17,6 +18,6 @@ type plugin struct {
 	generator.Generator
 }
 
-func (*plugin) Learn(context.Context, *load.LearnRequest) (*load.Traffic, error) {
-	return nil, sdk.Unavailablef("this plugin reads no recorded traffic")
+func (*plugin) Learn(ctx context.Context, req *load.LearnRequest) (*load.Traffic, error) {
+	return recorded.Learn(ctx, req)
 }

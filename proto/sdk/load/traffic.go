@@ -7,6 +7,8 @@ type LearnRequest struct {
 	File string
 	// Templates are the routes that paths are folded into, as in "GET /orders/{id}".
 	Templates []string
+	// Words has texts, such as the names of tables, whose words are no values. A guessed route may keep them.
+	Words []string
 }
 
 // Traffic is what a file records.

@@ -41,6 +41,15 @@ ORDER BY NOT t.visible, t.quoted, a.attnum`
 const keysSQL = `SELECT c.oid, c.conrelid, k.own, c.confrelid, k.other
 FROM pg_constraint c, unnest(c.conkey, c.confkey) AS k(own, other) WHERE c.contype = 'f' ORDER BY c.conname, c.oid, k.own`
 
+// Tables returns the names of the branch's.
+func (s *Sampler) Tables(ctx context.Context) (names []string, err error) {
+	err = s.readTables(ctx)
+	for _, t := range s.tables {
+		names = append(names, t.name)
+	}
+	return names, err
+}
+
 func (s *Sampler) readTables(ctx context.Context) error {
 	if s.tables != nil {
 		return nil

@@ -87,13 +87,7 @@ func (c *Compiler) parts(ctx context.Context, plan *Plan) (parts []part, err err
 		}
 		return parts, nil
 	}
-	request := &load.LearnRequest{File: c.Trip.Path(c.load.Traffic)}
-	for _, s := range c.specs {
-		for _, e := range s.entries {
-			request.Templates = append(request.Templates, e.method+" "+e.path)
-		}
-	}
-	if plan.Learned, err = Call(ctx, c.subject.Access, load.Plugin.Learn, request); err != nil {
+	if plan.Learned, err = c.learn(ctx); err != nil {
 		return nil, err
 	}
 	if plan.Rate == 0 && plan.Learned.Span <= 0 {
@@ -105,6 +99,27 @@ func (c *Compiler) parts(ctx context.Context, plan *Plan) (parts []part, err err
 		parts = append(parts, part{route.Name, float64(route.Count) / requests, route.Streams})
 	}
 	return parts, nil
+}
+
+func (c *Compiler) learn(ctx context.Context) (*load.Traffic, error) {
+	request := &load.LearnRequest{File: c.Trip.Path(c.load.Traffic), Words: slices.Concat(c.load.SafeRoutes, c.load.Values.Names())}
+	for _, s := range c.specs {
+		request.Words = append(request.Words, s.base)
+		for _, e := range s.entries {
+			request.Templates = append(request.Templates, e.method+" "+e.path)
+		}
+	}
+	if err := c.openSampler(ctx); err != nil {
+		return nil, err
+	}
+	if c.sampler != nil {
+		tables, err := c.sampler.Tables(ctx)
+		if err != nil {
+			return nil, err
+		}
+		request.Words = append(request.Words, tables...)
+	}
+	return Call(ctx, c.subject.Access, load.Plugin.Learn, request)
 }
 
 // step drops each request whose value leads it to another endpoint, or out of what is safe.

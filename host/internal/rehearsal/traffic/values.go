@@ -31,6 +31,17 @@ func (t table) at(key string, row int) (string, bool) {
 	return t[key][row%len(t[key])], true
 }
 
+func (c *Compiler) openSampler(ctx context.Context) error {
+	if c.sampler != nil {
+		return nil
+	}
+	branch, err := c.subject.Env.Database(ctx, c.subject.Access)
+	if err == nil && branch != nil {
+		c.sampler = sample.New(branch.Query, c.seed)
+	}
+	return err
+}
+
 // values returns what load.values gives a route's slots and, for the rest, what the branch's tables suggest.
 func (c *Compiler) values(ctx context.Context, at placed, slots []slot) (table, error) {
 	found := table{}
@@ -39,12 +50,8 @@ func (c *Compiler) values(ctx context.Context, at placed, slots []slot) (table, 
 	if len(slots) == 0 && statement == "" {
 		return found, nil
 	}
-	if c.sampler == nil {
-		branch, err := c.subject.Env.Database(ctx, c.subject.Access)
-		if err != nil || branch == nil {
-			return found, err
-		}
-		c.sampler = sample.New(branch.Query, c.seed)
+	if err := c.openSampler(ctx); err != nil || c.sampler == nil {
+		return found, err
 	}
 	if statement != "" {
 		if err := c.selected(ctx, found, key, statement, slots); err != nil {

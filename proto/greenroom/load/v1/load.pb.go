@@ -1620,6 +1620,7 @@ type LearnRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	File          string                 `protobuf:"bytes,1,opt,name=file,proto3" json:"file,omitempty"`
 	Templates     []string               `protobuf:"bytes,2,rep,name=templates,proto3" json:"templates,omitempty"`
+	Words         []string               `protobuf:"bytes,3,rep,name=words,proto3" json:"words,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1664,6 +1665,13 @@ func (x *LearnRequest) GetFile() string {
 func (x *LearnRequest) GetTemplates() []string {
 	if x != nil {
 		return x.Templates
+	}
+	return nil
+}
+
+func (x *LearnRequest) GetWords() []string {
+	if x != nil {
+		return x.Words
 	}
 	return nil
 }
@@ -2108,10 +2116,11 @@ const file_greenroom_load_v1_load_proto_rawDesc = "" +
 	"\x04Hole\x12\x0e\n" +
 	"\x02at\x18\x01 \x01(\x05R\x02at\x12\x1a\n" +
 	"\bvariable\x18\x02 \x01(\x05R\bvariable\x12\x18\n" +
-	"\aescapes\x18\x03 \x03(\tR\aescapes\"@\n" +
+	"\aescapes\x18\x03 \x03(\tR\aescapes\"V\n" +
 	"\fLearnRequest\x12\x12\n" +
 	"\x04file\x18\x01 \x01(\tR\x04file\x12\x1c\n" +
-	"\ttemplates\x18\x02 \x03(\tR\ttemplates\"\x84\x02\n" +
+	"\ttemplates\x18\x02 \x03(\tR\ttemplates\x12\x14\n" +
+	"\x05words\x18\x03 \x03(\tR\x05words\"\x84\x02\n" +
 	"\aTraffic\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\tR\x06format\x120\n" +
 	"\x06routes\x18\x02 \x03(\v2\x18.greenroom.load.v1.RouteR\x06routes\x12\x1a\n" +
