@@ -101,7 +101,7 @@ func (c *cli) forTheShell(next string) string {
 		"`inspect_goldens`", "`greenroom golden`", "remove_old_goldens", "`greenroom golden prune`", "inspect_data_masking with verify", "`greenroom mask verify`",
 		"Call `start_environment`", "Run `greenroom up`", "`start_environment`", "`greenroom up`", "Call `check_prerequisites`", "Run `greenroom doctor`",
 		"Call `teardown_environment`", "Run `greenroom down`", "call `teardown_environment`", "run `greenroom down`", "Call `read_service_logs` with service", "See `greenroom logs` for", "Call `read_service_logs`", "Run `greenroom logs`",
-		"`inspect_egress_firewall`", "`greenroom egress`", "Call `rehearse_migration_safety`", "Run `greenroom migrations`",
+		"`rehearse_change`", "`greenroom ci`", "`inspect_egress_firewall`", "`greenroom egress`", "Call `rehearse_migration_safety`", "Run `greenroom migrations`",
 		"`list_webhook_events` shows an event's payload", "`greenroom webhook PROVIDER EVENT --show` prints its payload", "Call `list_webhook_events`", "Run `greenroom webhook`",
 		"the argument named in `field`", "that argument", "call again", "try again",
 	).Replace(next)

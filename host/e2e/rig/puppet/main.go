@@ -35,6 +35,7 @@ func main() {
 		})
 	}
 	new(parrot).listen()
+	listenForWork()
 	log.SetFlags(0)
 	log.Print("listening")
 	log.Fatal(http.ListenAndServe("127.0.0.1:"+os.Getenv("PORT"), nil))

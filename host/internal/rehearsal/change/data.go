@@ -104,7 +104,7 @@ func (r *Rehearsal) baseSeed(ctx context.Context, seed *project.Seed) (at *git.R
 				return nil, err
 			} else if content != nil {
 				*seed = project.Seed{}
-				seed.File, err = r.writeSeed(filepath.Base(place), content)
+				seed.File, err = r.writeCopy(filepath.Base(place), content)
 				return nil, err
 			}
 		}
@@ -113,14 +113,15 @@ func (r *Rehearsal) baseSeed(ctx context.Context, seed *project.Seed) (at *git.R
 	return at, nil
 }
 
-func (r *Rehearsal) writeSeed(name string, content []byte) (string, error) {
-	dir, err := os.MkdirTemp("", "greenroom-seed-")
+// writeCopy keeps a file of the base for as long as the rehearsal lasts.
+func (r *Rehearsal) writeCopy(name string, content []byte) (string, error) {
+	dir, err := os.MkdirTemp("", "greenroom-base-")
 	if err == nil {
 		r.cleanups = append(r.cleanups, func() { _ = os.RemoveAll(dir) })
 		err = os.WriteFile(filepath.Join(dir, name), content, 0o600)
 	}
 	if err != nil {
-		return "", fault.StateUnavailable.New("the seed of %s cannot be written: %v", r.Base.Name, err)
+		return "", fault.StateUnavailable.New("%s, as %s has it, cannot be written: %v", verdict.Path(name), r.Base.Name, err)
 	}
 	return filepath.Join(dir, name), nil
 }

@@ -17,7 +17,7 @@ import (
 )
 
 // Each guard weighs one part of the manifest, and writes what is enforced to the Change's Project. docs/ci.md lists their keys.
-var guards = []func(*Change){guardIdentity, guardPolicy, guardInvariants, guardDatabase, guardMigrations, guardMasking, guardServices, guardEgress, guardChains, guardProviders, guardSecrets, guardPlugins}
+var guards = []func(*Change){guardIdentity, guardPolicy, guardInvariants, guardDatabase, guardMigrations, guardMasking, guardServices, guardEgress, guardChains, guardLoad, guardProviders, guardSecrets, guardPlugins}
 
 func guardIdentity(c *Change) {
 	// Goldens go by the name, and every path by the folder.
@@ -98,12 +98,13 @@ func guardMigrations(c *Change) {
 		return
 	}
 	d.Migrations = &project.Migrations{
-		Dir:     settle(w, in("dir"), func(e *edition) string { return orZero(of(e)).Dir }, func(from, to string) bool { return c.ws.Path(from) != c.ws.Path(to) }),
-		Command: settle(w, in("command"), func(e *edition) string { return orZero(of(e)).Command }, always),
-		Service: settle(w, in("service"), func(e *edition) string { return orZero(of(e)).Service }, always),
-		Runner:  settle(w, in("runner"), func(e *edition) string { return orZero(of(e)).Runner }, always),
-		Table:   settle(w, in("table"), func(e *edition) string { return orZero(of(e)).Table }, always),
-		Timeout: settle(w, in("timeout"), func(e *edition) project.Duration { return orZero(of(e)).Timeout }, raised),
+		Dir:       settle(w, in("dir"), func(e *edition) string { return orZero(of(e)).Dir }, func(from, to string) bool { return c.ws.Path(from) != c.ws.Path(to) }),
+		Command:   settle(w, in("command"), func(e *edition) string { return orZero(of(e)).Command }, always),
+		Service:   settle(w, in("service"), func(e *edition) string { return orZero(of(e)).Service }, always),
+		Runner:    settle(w, in("runner"), func(e *edition) string { return orZero(of(e)).Runner }, always),
+		Table:     settle(w, in("table"), func(e *edition) string { return orZero(of(e)).Table }, always),
+		Timeout:   settle(w, in("timeout"), func(e *edition) project.Duration { return orZero(of(e)).Timeout }, raised),
+		UnderLoad: settle(w, in("under_load"), func(e *edition) bool { return orZero(of(e)).UnderLoad }, func(_, to bool) bool { return !to }),
 	}
 }
 

@@ -104,6 +104,7 @@ func (c *Change) namedPlaces() map[string][]string {
 		for _, rule := range p.Egress.Rules {
 			add("mock", orZero(rule.Mock).OpenAPI)
 		}
+		add("traffic", orZero(p.Load).Traffic)
 		add("seed", d.Seed.File)
 		add(migrationFile, orZero(d.Migrations).Dir)
 	}

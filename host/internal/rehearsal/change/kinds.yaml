@@ -12,6 +12,7 @@
 - {kind: migrating_code, selects: [migrations, invariants, environment]}
 - {kind: spec, selects: [spec_changes, environment]}
 - {kind: mock, selects: [environment]}
+- {kind: traffic, selects: [policy, environment]}
 - kind: seed
   selects: [invariants]
   unchecked: the seed is loaded as the base has it; `greenroom golden refresh` loads this one

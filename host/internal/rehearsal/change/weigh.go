@@ -125,12 +125,15 @@ func settleEach[V any](w *weighing, at key, block func(*edition) schema.Ordered[
 
 // The common ways to loosen a value. None is asked about two that are the same.
 
-func always[V any](_, _ V) bool             { return true }
-func raised[V cmp.Ordered](from, to V) bool { return to > from }
-func stays[V any](_, to *V) bool            { return to != nil }
+func always[V any](_, _ V) bool              { return true }
+func raised[V cmp.Ordered](from, to V) bool  { return to > from }
+func lowered[V cmp.Ordered](from, to V) bool { return to < from }
+func stays[V any](_, to *V) bool             { return to != nil }
 
 func gains(from, to []string) bool {
 	return slices.ContainsFunc(to, func(item string) bool { return !slices.Contains(from, item) })
 }
+
+func loses(from, to []string) bool { return gains(to, from) }
 
 func orZero[V any](value *V) V { return *cmp.Or(value, new(V)) }

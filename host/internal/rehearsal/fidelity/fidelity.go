@@ -66,7 +66,7 @@ func Assess(ctx context.Context, m *verdict.Measurements, access *workspace.Acce
 		{Name: "third_party", Components: s.thirdParties(ctx)},
 		{Name: "auth", Components: s.auth()},
 		{Name: "runtime", Components: s.runtime()},
-		{Name: "traffic", Components: s.traffic()},
+		{Name: "traffic", Components: s.traffic(ctx)},
 	} {
 		d.Status, d.Score, d.Required = worst(d.Components), score(d.Components), slices.Contains(access.Fidelity.Require, d.Name)
 		for _, component := range d.Components {

@@ -130,7 +130,3 @@ func (s *survey) runtime() (all []Component) {
 	}
 	return all
 }
-
-func (s *survey) traffic() []Component {
-	return []Component{{"requests", Unmeasured, "nothing says what production's traffic is"}}
-}

@@ -44,6 +44,17 @@ func (m *Measurements) Include(p policy.Policy, name string, part *Measurements,
 		finding.Check = name
 		m.Findings = append(m.Findings, finding)
 	}
+	m.addRest(part)
+}
+
+// Add takes in all that another part of the same check measured.
+func (m *Measurements) Add(part *Measurements) {
+	m.Say("%s", part.Summary)
+	m.Findings = append(m.Findings, part.Findings...)
+	m.addRest(part)
+}
+
+func (m *Measurements) addRest(part *Measurements) {
 	for _, withheld := range part.Withheld {
 		if !slices.Contains(m.Withheld, withheld) {
 			m.Withheld = append(m.Withheld, withheld)

@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/loadtest"
+)
+
+func TestAStallShowsInAPlotOfAnyWidth(t *testing.T) {
+	r := &loadtest.Report{Routes: make([]loadtest.Route, 1), Seconds: 24, Limit: 250}
+	for i := range 240 {
+		r.Timeline = append(r.Timeline, loadtest.Slice{Start: float64(100 * i), Figures: loadtest.Figures{Count: 5, P95: 20}})
+	}
+	r.Timeline[121].P95, r.Timeline[239].Errors = 990, 1
+	const want = `p95 over time, ┄ is its limit
+  1.00s ┤          █
+        │          █
+        │          █
+        │          █
+  500ms ┤          █
+        │┄┄┄┄┄┄┄┄┄┄█┄┄┄┄┄┄┄┄┄
+        │          █
+        │▂▂▂▂▂▂▂▂▂▂█▂▂▂▂▂▂▂▂▂
+      0 └────────────────────
+ errors                     ×
+         0s               24s
+
+`
+	if got := plot(r, 30, false); got != want {
+		t.Errorf("got\n%s", got)
+	}
+	for width := 30; width < 200; width++ {
+		drawn := plot(r, width, false)
+		for line := range strings.Lines(drawn) {
+			if len([]rune(line)) > width || !strings.Contains(drawn, "█") {
+				t.Fatalf("at %d columns:\n%s", width, drawn)
+			}
+		}
+	}
+}
+
+func TestANarrowTableKeepsWhatMattersMost(t *testing.T) {
+	routes := []loadtest.Route{{
+		Name: "GET /organisations/{org}/orders/{id}", Figures: loadtest.Figures{Count: 12000, P95: 12},
+		Cost: &loadtest.Cost{Queries: 21, Blocks: 60}, BaseCost: &loadtest.Cost{Queries: 1, Blocks: 60},
+	}}
+	for width, want := range map[int]string{
+		120: "ROUTE SENT ERRORS P50 P95 P99 QUERIES BLOCKS|GET /organisations/{org}/orders/{id} 12000 0 0.0ms 12.0ms 0.0ms 1 → 21 60",
+		60:  "ROUTE SENT ERRORS P95 QUERIES|GET /organisations/{org}/or… 12000 0 12.0ms 1 → 21",
+		30:  "ROUTE ERRORS P95|GET /organisa… 0 12.0ms",
+	} {
+		rows := routeRows(routes, width)
+		if got := strings.Join(rows[0], " ") + "|" + strings.Join(rows[1], " "); got != want {
+			t.Errorf("at %d columns: %s", width, got)
+		}
+	}
+}
