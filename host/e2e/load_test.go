@@ -85,7 +85,6 @@ func TestAStallADeathAndAHangEachFail(t *testing.T) {
 		"hang":  {"  thresholds: {error_rate: 1}\n  timeout: 2s\n", "service_failed", "stopped answering"},
 	} {
 		t.Run(mood, func(t *testing.T) {
-			t.Parallel()
 			result := load(t, underLoad(t, c.more, mood), 1, "mix")
 			equal(t, "the failures", failuresOf(result, "rule"), `["`+c.rule+`"]`)
 			contains(t, failuresOf(result, "title"), c.title)
