@@ -17,7 +17,7 @@ import (
 
 // ExplainConfiguration are the arguments of explain_effective_configuration.
 type ExplainConfiguration struct {
-	Section string `json:"section,omitempty" enum:"providers,environments,auth,agent,plugins,saved,database,invariants,services,egress,policy,base"`
+	Section string `json:"section,omitempty" enum:"providers,environments,auth,agent,plugins,saved,database,invariants,services,egress,load,policy,base"`
 }
 
 // A Configuration is the manifest with its defaults, and without its values.
@@ -40,6 +40,7 @@ type Configuration struct {
 	Webhooks   schema.Ordered[project.Webhook] `json:"webhooks,omitzero"`
 	Fidelity   *fidelitySettings               `json:"fidelity,omitzero"`
 	Egress     *egressSettings                 `json:"egress,omitzero"`
+	Load       *project.LoadTest               `json:"load,omitzero"`
 	Policy     *policy.Policy                  `json:"policy,omitzero"`
 	Base       *baseSettings                   `json:"base,omitzero"`
 	Withheld   []string                        `json:"withheld"`

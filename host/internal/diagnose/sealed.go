@@ -163,6 +163,13 @@ func (out *Configuration) addSealed(ws *workspace.Workspace, section string) {
 		out.Runtime.Kind, _ = seal.Likely(ws.Project)
 		out.Webhooks = append(schema.Ordered[project.Webhook]{}, ws.Webhooks...)
 	}
+	if section == "load" || section == "" && ws.Load != nil {
+		load := *cmp.Or(ws.Load, project.DefaultLoad())
+		out.Load, load.Values = &load, slices.Clone(load.Values)
+		for i := range load.Values {
+			load.Values[i].Value = withheld
+		}
+	}
 	if wants("egress") {
 		out.Egress = egressOf(ws)
 		out.Withheld = append(out.Withheld, "the bodies and header values of replies, and the values and SQL of claims")
