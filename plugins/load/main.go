@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"runtime"
 
 	"github.com/greenroom-dev/greenroom/plugins/load/internal/generator"
 	"github.com/greenroom-dev/greenroom/plugins/load/internal/recorded"
@@ -11,6 +12,8 @@ import (
 )
 
 func main() {
+	// One thread sends far more than an application takes, and leaves it the other cores. More spend their time waking each other.
+	runtime.GOMAXPROCS(1)
 	sdk.Serve(sdk.Info{Name: "load", Version: "0.1.0"}, load.Service(&plugin{}, "http"))
 }
 

@@ -22,14 +22,19 @@ type lateness struct {
 	noted   int64
 	planned time.Duration
 
-	runnable     []metrics.Sample
+	// swamped says that some worker could go on, if it had the processor.
+	swamped      func() bool
 	looked, busy int
 	// backlog is the oldest waiting arrival's age at the last reckoning, and own is the generator's part of it.
 	backlog, own time.Duration
 }
 
 func newLateness(r *run) *lateness {
-	return &lateness{run: r, runnable: []metrics.Sample{{Name: "/sched/goroutines/runnable:goroutines"}}}
+	runnable := []metrics.Sample{{Name: "/sched/goroutines/runnable:goroutines"}}
+	return &lateness{run: r, swamped: func() bool {
+		metrics.Read(runnable)
+		return runnable[0].Value.Uint64() > 0
+	}}
 }
 
 func (l *lateness) expect(next time.Duration) { l.planned = next }
@@ -50,7 +55,7 @@ func (l *lateness) weighBacklog(now time.Duration) {
 		l.looked, l.busy, l.backlog, l.own = 0, 0, 0, 0
 		return
 	}
-	if metrics.Read(l.runnable); l.runnable[0].Value.Uint64() > 0 {
+	if l.swamped() {
 		l.busy++
 	}
 	if l.looked++; l.looked < looks {

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"io"
 	"net/http"
@@ -35,6 +36,10 @@ type Answer struct {
 // read says whether the connection can take another request.
 func (a *Answer) read(from *bufio.Reader, req *Request) (reusable bool, err error) {
 	for a.Status < http.StatusOK {
+		// fasthttp takes any word for the protocol.
+		if start, _ := from.Peek(len("HTTP/")); string(start) != "HTTP/" {
+			return false, errUnreadable
+		}
 		if err := a.Header.Read(from); err != nil {
 			return false, err
 		}
@@ -46,7 +51,7 @@ func (a *Answer) read(from *bufio.Reader, req *Request) (reusable bool, err erro
 			return false, nil
 		}
 	}
-	reusable = !req.last && !a.Header.ConnectionClose()
+	reusable = !req.last && !a.Header.ConnectionClose() && !bytes.EqualFold(a.Header.Peek("Connection"), []byte("close"))
 	switch length := a.Header.ContentLength(); {
 	case req.head || a.Status == http.StatusNoContent || a.Status == http.StatusNotModified:
 	case length > maxBody:
