@@ -18,6 +18,7 @@ WEED    := $(CURDIR)/.cache/seaweedfs/bin/weed
 REACHED := $(shell [ "$$(id -u)" != 0 ] || setpriv --reuid 65534 --regid 65534 --clear-groups test -x "$(CURDIR)" 2>/dev/null && echo yes)
 PG18    ?= $(if $(REACHED),$(CURDIR)/.cache,/var/cache/greenroom)/postgres18
 OASDIFF := $(TOOLS)/oasdiff
+VEGETA  := $(TOOLS)/vegeta
 RUNNERS := $(TOOLS)/runners
 ALL     := $(MODULES:%=./%/...)
 
@@ -98,11 +99,14 @@ acceptance: postgres acceptance/node_modules $(GITEA) $(WEED) $(RUNNERS) $(PG18)
 	GREENROOM_POSTGRES_BIN="$(PG18)/bin" go test -count=1 -timeout 30m ./plugins/postgres/... ./plugins/masking/...
 	GREENROOM_POSTGRES_BIN="$(PG18)/bin" go test -count=1 -timeout 30m ./host/e2e -run Golden
 
-bench: build postgres acceptance/node_modules $(GRPCURL) $(OASDIFF) ## Measure speed and memory beside a peer; BENCH="-only golden" passes flags
-	go run ./host/e2e/bench -bin "$(BIN)" -node acceptance -grpcurl "$(GRPCURL)" -oasdiff "$(OASDIFF)" $(BENCH)
+bench: build postgres acceptance/node_modules $(GRPCURL) $(OASDIFF) $(VEGETA) ## Measure speed and memory beside a peer; BENCH="-only golden" passes flags
+	go run ./host/e2e/bench -bin "$(BIN)" -node acceptance -grpcurl "$(GRPCURL)" -oasdiff "$(OASDIFF)" -vegeta "$(VEGETA)" $(BENCH)
 
 $(OASDIFF): $(wildcard tools/oasdiff/*)
 	cd tools/oasdiff && GOWORK=off go build -o "$@" .
+
+$(VEGETA): tools/vegeta/go.mod
+	cd tools/vegeta && GOWORK=off go build -o "$@" github.com/tsenart/vegeta/v12
 
 $(RUNNERS): $(wildcard tools/runners/*)
 	cd tools/runners && GOWORK=off go build -o "$@" .

@@ -20,18 +20,23 @@ import (
 )
 
 type options struct {
-	bin, node, grpcurl, oasdiff, spec, shop, scratch, only string
-	starts, rounds, users                                  int
-	tenfold                                                bool
+	bin, node, grpcurl, oasdiff, vegeta, spec, shop, scratch, only string
+	starts, rounds, users                                          int
+	load                                                           time.Duration
+	tenfold                                                        bool
 }
 
 func main() {
+	if len(os.Args) == 2 && os.Args[1] == serveFlag {
+		serveSealed()
+	}
 	corpus := cmp.Or(os.Getenv("GREENROOM_CORPUS"), filepath.Join("..", "shared", "corpus"))
 	o := options{spec: filepath.Join(corpus, "openapi", "github.json.gz")}
 	flag.StringVar(&o.bin, "bin", "bin", "the `folder` that holds greenroom and its plugins")
 	flag.StringVar(&o.node, "node", "acceptance", "the `folder` whose node_modules holds the peer")
 	flag.StringVar(&o.grpcurl, "grpcurl", "grpcurl", "the `program` to measure gRPC beside")
 	flag.StringVar(&o.oasdiff, "oasdiff", ".cache/tools/oasdiff", "the `program` built from tools/oasdiff")
+	flag.StringVar(&o.vegeta, "vegeta", ".cache/tools/vegeta", "the `program` built from tools/vegeta")
 	// The system's temporary folder may be in memory, where a commit costs nothing.
 	flag.StringVar(&o.scratch, "scratch", ".cache", "a `folder` on the disk to measure")
 	flag.IntVar(&o.starts, "starts", 15, "how many times each server is started")
@@ -40,6 +45,7 @@ func main() {
 	flag.StringVar(&o.shop, "shop", "examples/shop", "the shop's source `folder`")
 	flag.IntVar(&o.users, "users", 1_000_000, "how many users the golden has; it has twice as many orders")
 	flag.BoolVar(&o.tenfold, "tenfold", false, "also measure masking's memory at ten times the users, which by default takes 20 GB of disk")
+	flag.DurationVar(&o.load, "load", 10*time.Second, "how long the shorter run of the load generator's memory row is; its other runs take about half that")
 	flag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -71,6 +77,7 @@ var parts = []part{
 	{"golden", (*bench).measureGoldens, false},
 	{"environment", (*bench).measureEnvironments, false},
 	{"containers", (*bench).measureContainers, false},
+	{"load", (*bench).measureLoad, false},
 }
 
 func partNames() string {
@@ -82,8 +89,8 @@ func partNames() string {
 }
 
 func run(ctx context.Context, o options, stdout, progress io.Writer) error {
-	if o.starts < 1 || o.rounds < 1 || o.users < 2 {
-		return errors.New("-starts and -rounds must be 1 or more, and -users 2 or more")
+	if o.starts < 1 || o.rounds < 1 || o.users < 2 || o.load < 2*time.Second {
+		return errors.New("-starts and -rounds must be 1 or more, -users 2 or more, and -load 2s or more")
 	}
 	chosen := slices.DeleteFunc(slices.Clone(parts), func(p part) bool { return o.only != "" && !strings.EqualFold(p.name, o.only) })
 	if len(chosen) == 0 {
