@@ -35,7 +35,7 @@ func (e effort) wallEach() float64 { return e.wall.Seconds() * 1e6 / e.requests 
 
 func (b *bench) measureLoad(ctx context.Context) ([]row, error) {
 	if runtime.GOOS != "linux" {
-		fmt.Println("Skipped the load generator, whose figures are read from Linux's /proc.")
+		fmt.Fprintln(os.Stderr, "Skipped the load generator, whose figures are read from Linux's /proc.")
 		return nil, nil
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
@@ -69,7 +69,7 @@ func (b *bench) loadCost(ctx context.Context, target load.Target) ([]row, error)
 		"wrk":          func() (effort, error) { return b.runWrk(ctx, url) },
 	}
 	if _, err := exec.LookPath("wrk"); err != nil {
-		fmt.Println("Skipped the load generator's row beside wrk, which is absent. `apt-get install wrk` installs it.")
+		fmt.Fprintln(os.Stderr, "Skipped the load generator's row beside wrk, which is absent. `apt-get install wrk` installs it.")
 		delete(tools, "wrk")
 	}
 	cost := samples{}
@@ -134,7 +134,7 @@ func usage(pid int) (cpu time.Duration, peak float64, err error) {
 	_, afterName, _ := strings.Cut(string(stat), ") ")
 	_, mark, _ := strings.Cut(string(status), "\nVmHWM:")
 	fields := strings.Fields(afterName)
-	var user, system time.Duration // in hundredths of a second
+	var user, system int64 // in hundredths of a second
 	_, err = fmt.Sscanln(fields[11]+" "+fields[12]+" "+strings.Fields(mark)[0], &user, &system, &peak)
-	return (user + system) * 10 * time.Millisecond, peak * 1024 / 1e6, err
+	return time.Duration(user+system) * 10 * time.Millisecond, peak * 1024 / 1e6, err
 }
