@@ -50,3 +50,14 @@ services:
 egress:                                              # all else is blocked
   rules:
     - {host: api.resend.com, mode: capture}
+
+load:
+  routes: {"GET /products": 50, "GET /products/{sku}": 20, "GET /orders/{id}": 15, "GET /users/{id}/orders": 10, "GET /orders": 5}
+  rate: 200
+  duration: 20s
+  safe_routes: ["GET /products/**", "* /orders/**", "GET /users/*/orders"]
+  scenarios: [checkout]
+  thresholds: {p95: 250ms}
+
+oracle:
+  probes: [checkout]

@@ -147,6 +147,24 @@ paths:
 
         "400": {$ref: "#/components/responses/Malformed"}
 
+  /users/{id}/orders:
+    get:
+      operationId: listUserOrders
+      tags: [orders]
+      summary: List one customer's purchases
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: integer, format: int64}, example: 1}
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/offset"
+      responses:
+        "200":
+          description: A page of their orders, oldest first.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/OrderList"}
+        "400": {$ref: "#/components/responses/Malformed"}
+        "404": {$ref: "#/components/responses/NotFound"}
+
   /healthz:
     get:
       operationId: health

@@ -29,6 +29,7 @@ func (s *shop) routes() *http.ServeMux {
 	mux.Handle("GET /orders/{id}", handler(s.getOrder))
 	mux.Handle("DELETE /orders/{id}", handler(s.deleteOrder))
 	mux.Handle("GET /orders/events", handler(s.watchOrders))
+	mux.Handle("GET /users/{id}/orders", handler(s.listUserOrders))
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
 		reply(w, http.StatusOK, map[string]string{"status": "ok"})
 	})
@@ -108,8 +109,25 @@ func (s *shop) listOrders(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
+func (s *shop) listUserOrders(w http.ResponseWriter, r *http.Request) error {
+	p, err := pageOf(r)
+	if err != nil {
+		return err
+	}
+	user, err := idOf("user", r)
+	if err != nil {
+		return err
+	}
+	orders, total, err := s.store.ordersOf(r.Context(), user, p)
+	if err != nil {
+		return err
+	}
+	reply(w, http.StatusOK, list[order]{Items: orders, Total: total})
+	return nil
+}
+
 func (s *shop) getOrder(w http.ResponseWriter, r *http.Request) error {
-	id, err := orderID(r)
+	id, err := idOf("order", r)
 	if err != nil {
 		return err
 	}
@@ -122,7 +140,7 @@ func (s *shop) getOrder(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *shop) deleteOrder(w http.ResponseWriter, r *http.Request) error {
-	id, err := orderID(r)
+	id, err := idOf("order", r)
 	if err != nil {
 		return err
 	}
@@ -135,10 +153,10 @@ func (s *shop) deleteOrder(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-func orderID(r *http.Request) (int64, error) {
+func idOf(what string, r *http.Request) (int64, error) {
 	id, err := strconv.ParseInt(r.PathValue("id"), 10, 64)
 	if err != nil {
-		return 0, fmt.Errorf("order %q: %w", r.PathValue("id"), errNotFound)
+		return 0, fmt.Errorf("%s %q: %w", what, r.PathValue("id"), errNotFound)
 	}
 	return id, nil
 }

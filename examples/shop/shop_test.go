@@ -98,6 +98,8 @@ func TestAnOrderFromPlacingToCancelling(t *testing.T) {
 		step{"GET /orders/1", "", 404, `order 1: not found`},
 		step{"GET /orders/first", "", 404, `not_found`},
 		step{"GET /orders", "", 200, `^{"items":\[{"id":2,.*"total":1}`},
+		step{"GET /users/1/orders", "", 200, `^{"items":\[{"id":2,.*"total":1}`},
+		step{"GET /users/2/orders", "", 200, `"total":0}`},
 	)
 }
 
@@ -175,8 +177,8 @@ func TestSpecIsServedAndEachOfItsOperationsIsRouted(t *testing.T) {
 			t.Errorf("%s is routed to %q", route, pattern)
 		}
 	}
-	if operations != 8 {
-		t.Errorf("the spec has %d operations, want 8", operations)
+	if operations != 9 {
+		t.Errorf("the spec has %d operations, want 9", operations)
 	}
 }
 

@@ -88,6 +88,11 @@ func (s *store) orders(ctx context.Context, p page) ([]order, int, error) {
 	return some[order](ctx, s, orderColumns, "orders", p)
 }
 
+// ordersOf is orders for one user.
+func (s *store) ordersOf(ctx context.Context, user int64, p page) ([]order, int, error) {
+	return some[order](ctx, s, orderColumns, "orders WHERE user_id = $1", p, user)
+}
+
 func (s *store) order(ctx context.Context, id int64) (order, error) {
 	return one[order](ctx, s, "SELECT "+orderColumns+" FROM orders WHERE id = $1", id)
 }

@@ -12,11 +12,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal"
+	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/loadtest"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/migration"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/verdict"
 	"github.com/greenroom-dev/greenroom/host/internal/text"
 	"github.com/greenroom-dev/greenroom/host/internal/tool"
 	"github.com/greenroom-dev/greenroom/proto/sdk/database"
+	"github.com/greenroom-dev/greenroom/proto/sdk/load"
 )
 
 // rehearsed is the result of `greenroom migrations`. Only a person's has more than the verdict.
@@ -25,6 +27,8 @@ type rehearsed struct {
 	Statements []statementSeen `json:"statements,omitempty"`
 	Message    string          `json:"message,omitempty"`
 	Output     []string        `json:"output,omitempty"`
+	// Load is the traffic that met the migrations.
+	Load *loadtest.Report `json:"load,omitzero"`
 }
 
 type statementSeen struct {
@@ -36,6 +40,7 @@ type statementSeen struct {
 
 func (c *cli) migrationsCommand() *cobra.Command {
 	var all bool
+	var in rehearsal.RehearseMigrations
 	command := &cobra.Command{
 		Use:   "migrations",
 		Short: "Rehearse the pending migrations on a throwaway branch of the golden",
@@ -46,7 +51,8 @@ func (c *cli) migrationsCommand() *cobra.Command {
 			var out rehearsed
 			var report *migration.Report
 			err := c.inProject("rehearse_migration_safety", func(call *tool.Call) (err error) {
-				out.Result, err = c.app.Rehearsal.RehearseMigrations(ctx, call, &rehearsal.RehearseMigrations{}, func(r *migration.Report) { report = r })
+				out.Result, err = c.app.Rehearsal.RehearseMigrations(ctx, call, &in,
+					func(r *migration.Report) { report = r }, func(seen *load.Measurements) { out.Load = loadtest.ReportOf(seen) })
 				return err
 			})
 			if err != nil {
@@ -59,12 +65,17 @@ func (c *cli) migrationsCommand() *cobra.Command {
 					c.showTimeline(report, all)
 					c.showOutput(report.Output)
 				}
+				if out.Load != nil {
+					c.showRoutes(out.Load.Routes, widthOf(c.Out), all)
+					fmt.Fprint(c.Out, plot(out.Load, widthOf(c.Out), styleOf(c.Out)))
+				}
 				c.showResult(out.Result)
 			})
 			return cmp.Or(err, verdictStatus(out.Result))
 		}),
 	}
 	command.Flags().BoolVar(&all, "all", false, "show every statement and every lock, not only those of note")
+	command.Flags().BoolVar(&in.UnderLoad, "load", false, "also apply them while the previous release serves traffic")
 	return command
 }
 

@@ -52,6 +52,10 @@ const (
 	LintWaived      Rule = "lint_waived"
 	AlreadyBroken   Rule = "invariant_already_violated"
 
+	Stalled         Rule = "stalled_by_migration"
+	FailedUnderLoad Rule = "failed_during_migration"
+	OldCodeBreaks   Rule = "previous_release_breaks"
+
 	BuildFailed     Rule = "build_failed"
 	ServiceFailed   Rule = "service_failed"
 	Behind          Rule = "environment_out_of_date"
@@ -79,6 +83,7 @@ const (
 var defaults = map[Rule]Level{
 	ColumnGuessed: Warn, SeedLooksReal: Warn, GoldenDiffers: Warn, GoldenStale: Warn, NotPublished: Fail, InvariantBroken: Fail,
 	MigrationFailed: Fail, LockHeld: Fail, TableRewrite: Warn, InvalidIndex: Fail, LintWaived: Warn, AlreadyBroken: Warn,
+	Stalled: Fail, FailedUnderLoad: Fail, OldCodeBreaks: Fail,
 	Behind: Warn, EgressBlocked: Warn, EgressUnhandled: Warn,
 	SlowRoute: Fail, RouteErrors: Fail, SlowerRoute: Fail, MoreQueries: Fail, MoreBlocks: Fail, NotSent: Warn,
 	ChainFailed: Fail, Drifted: Warn, BreakingChange: Fail,

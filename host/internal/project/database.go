@@ -55,7 +55,7 @@ type Migrations struct {
 	Table   string   `json:"table,omitempty" doc:"The runner's history table, where it is not the usual one."`
 	Timeout Duration `json:"timeout,omitzero" doc:"When a rehearsal that is still running is ended. Default: 15m."`
 
-	UnderLoad bool `json:"under_load,omitzero" doc:"Also apply them while the previous release serves the load block's mix."`
+	UnderLoad bool `json:"under_load,omitzero" doc:"Also apply them while the previous release serves traffic."`
 }
 
 // Retention says which goldens remove_old_goldens removes. The newest verified one always stays.
@@ -124,6 +124,8 @@ func (p *Project) checkDatabase() error {
 		return p.Errorf([]string{"database", "seed"}, "must be a file or a command, not both")
 	case d.Migrations != nil && d.Migrations.Dir+d.Migrations.Command == "":
 		return p.Errorf([]string{"database", "migrations"}, "needs a dir or a command")
+	case d.Migrations != nil && d.Migrations.UnderLoad && len(p.Services) == 0:
+		return p.Errorf([]string{"database", "migrations", "under_load"}, "needs services, so that the previous release can serve")
 	case !d.Source.IsZero() && d.Dump != "":
 		return p.Errorf([]string{"database", "dump"}, "cannot be given with a source")
 	case d.Source.Literal != nil && d.Source.Literal.Kind() != '"':

@@ -31,6 +31,9 @@ func (r *Rehearsal) migrations(ctx context.Context, m *verdict.Measurements) err
 		r.err = err
 		return err
 	}
+	if rehearsal.Applied && r.Project.Database.Migrations.UnderLoad {
+		return r.underLoad(ctx, m, shelf)
+	}
 	if !rehearsal.NonePending {
 		return nil
 	}

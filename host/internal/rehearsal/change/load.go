@@ -6,7 +6,9 @@ import (
 	"path/filepath"
 
 	"github.com/greenroom-dev/greenroom/host/internal/project"
+	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/golden"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/loadtest"
+	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/rollout"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/traffic"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/verdict"
 )
@@ -51,6 +53,17 @@ func (r *Rehearsal) load(ctx context.Context, m *verdict.Measurements) error {
 		}
 	}
 	return nil
+}
+
+// underLoad applies the migrations again, while the previous release serves.
+func (r *Rehearsal) underLoad(ctx context.Context, m *verdict.Measurements, shelf *golden.Shelf) (err error) {
+	enforced := r.Project
+	if enforced.Load != nil {
+		if enforced, err = r.withBaseTraffic(ctx); err != nil {
+			return err
+		}
+	}
+	return (&rollout.Rollout{Access: r.access.Like(enforced), Pipeline: r.pipeline, Shelf: shelf, Base: r.Base}).Check(ctx, m)
 }
 
 // withBaseTraffic returns the enforced manifest, with a copy of the base's load.traffic where the change has touched that file.

@@ -88,6 +88,11 @@ type trial struct {
 	costs map[string]*queries.Cost
 }
 
+// ReportOf is for traffic that another check has sent.
+func ReportOf(seen *load.Measurements) *Report {
+	return (&trial{seen: seen}).report(nil, project.DefaultLoad(), Mix, false)
+}
+
 func (t *trial) report(base *baseline, l *project.LoadTest, p Profile, withText bool) *Report {
 	r, tallies := &Report{Seconds: t.seen.Took.Seconds(), Limit: ms(time.Duration(l.Thresholds.P95))}, slices.Clone(t.seen.Routes)
 	if p == Scenarios {

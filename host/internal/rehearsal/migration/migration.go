@@ -34,8 +34,8 @@ type Rehearsal struct {
 	// MayBeIdle says that it is no gap if nothing is pending.
 	MayBeIdle bool
 
-	// NonePending is set by Check.
-	NonePending bool
+	// Check sets one of these, unless a migration fails.
+	NonePending, Applied bool
 }
 
 // A Report has the statements' text and the server's messages.
@@ -100,11 +100,12 @@ func (r *Rehearsal) Check(ctx context.Context, m *verdict.Measurements) error {
 	t.sizes.divide(t.report.Partitions)
 	t.report.Estimates = t.sizes.estimate(t.report.Rehearsal)
 	r.NonePending = len(t.report.Pending) == 0 && !t.report.stopped()
+	r.Applied = !r.NonePending && !t.report.stopped()
 	r.measure(m, t.report, t.sizes)
 	if r.Reveal != nil {
 		r.Reveal(t.report)
 	}
-	if r.NonePending || t.report.stopped() || len(r.Project.Invariants) == 0 {
+	if !r.Applied || len(r.Project.Invariants) == 0 {
 		return nil
 	}
 	sdk.Report(ctx, sdk.Progress{Phase: "checking invariants"})
