@@ -9,7 +9,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/greenroom-dev/greenroom/host/e2e/rig"
-	"github.com/greenroom-dev/greenroom/host/e2e/shop"
 )
 
 // A shopClone is examples/shop on a branch of main, with a golden.
@@ -43,9 +42,7 @@ func cloneShop(t *testing.T) *shopClone {
 
 func (s *shopClone) build() {
 	s.t.Helper()
-	if err := shop.Source(s.Dir).Build(s.t.Context(), filepath.Join(s.Dir, "bin", "shop")); err != nil {
-		s.t.Fatal(err)
-	}
+	rig.BuildShop(s.t, s.Dir)
 }
 
 // undo makes the working tree what main has.

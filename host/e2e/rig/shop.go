@@ -30,3 +30,11 @@ func ShopProduction(tb testing.TB, users int) *pgtest.Database {
 	}
 	return db
 }
+
+// BuildShop builds a copy of the shop's code, into its bin/shop.
+func BuildShop(tb testing.TB, dir string) {
+	tb.Helper()
+	if err := shop.Source(dir).Build(tb.Context(), filepath.Join(dir, "bin", "shop")); err != nil {
+		tb.Fatal(err)
+	}
+}
