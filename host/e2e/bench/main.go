@@ -75,6 +75,7 @@ var parts = []part{
 	{"collection", (*bench).measureCollection, true},
 	{"reading", (*bench).measureReading, true},
 	{"golden", (*bench).measureGoldens, false},
+	{"tables", (*bench).measureTables, false},
 	{"environment", (*bench).measureEnvironments, false},
 	{"containers", (*bench).measureContainers, false},
 	{"load", (*bench).measureLoad, false},
