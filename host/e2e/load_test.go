@@ -60,7 +60,7 @@ func TestOnlyAFullRunOfSafeRoutesPasses(t *testing.T) {
 	ask(`, "duration_seconds": 1`).Has("summary", "only a smoke").Is(`metrics.#(name=="requests").value`, "10").Is(`metrics.#(name=="unsafe_share").value`, "0.2")
 	ask(`, "profile": "mix", "duration_seconds": 1`).Is("verdict", "INCONCLUSIVE").Has("summary", "1s instead of 2s")
 	ask(`, "duration_seconds": 1, "scale": 0.01, "profile": "scenarios"`).Is("verdict", "INCONCLUSIVE").Has("summary", "no load.scenarios")
-	agent.OK("explain_effective_configuration", `{"section": "load"}`).Is("load.thresholds.error_rate", "0.01")
+	agent.OK("explain_effective_configuration", `{"project_id": "demo", "section": "load"}`).Is("load.thresholds.error_rate", "0.01")
 	agent.OK("assess_environment_fidelity", inDemo).Is(`dimensions.#(name=="traffic").components.#.status`, `["stand_in","real"]`)
 	agent.Fails("INVALID_ARGUMENT", "run_load_test", `{"project_id": "demo", "scale": 11}`)
 	equal(t, "what was deleted", rig.Ask(t, agent.OK("describe_environment", inDemo).Get("services.0.url").Str, "heard", ""), "")
