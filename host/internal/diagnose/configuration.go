@@ -39,6 +39,7 @@ type Configuration struct {
 	Runtime    *project.Runtime                `json:"runtime,omitzero"`
 	Webhooks   schema.Ordered[project.Webhook] `json:"webhooks,omitzero"`
 	Fidelity   *fidelitySettings               `json:"fidelity,omitzero"`
+	Oracle     *project.Oracle                 `json:"oracle,omitzero"`
 	Egress     *egressSettings                 `json:"egress,omitzero"`
 	Load       *project.LoadTest               `json:"load,omitzero"`
 	Policy     *policy.Policy                  `json:"policy,omitzero"`

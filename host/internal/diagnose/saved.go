@@ -53,6 +53,10 @@ func (v *visit) checkSaved(ctx context.Context, env *project.Environment) {
 			warn("chain "+file.Name, cmp.Or(err, chain.Refusal(file.Name, issues)))
 		}
 	}
+	for _, name := range v.Oracle.Probes {
+		_, err := plan.Files().File(name)
+		warn("oracle.probes", err)
+	}
 	for id := range overlays.All() {
 		warn("overlay "+id, build(step.Spec{Request: send.Request{EndpointID: id}}))
 	}

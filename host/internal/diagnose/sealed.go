@@ -161,6 +161,7 @@ func (out *Configuration) addSealed(ws *workspace.Workspace, section string) {
 	if wants("services") {
 		out.Services, out.Runtime, out.Fidelity = servicesOf(ws), new(ws.Runtime), &fidelitySettings{ws.Fidelity.Require}
 		out.Runtime.Kind, _ = seal.Likely(ws.Project)
+		out.Oracle = new(ws.Oracle)
 		out.Webhooks = append(schema.Ordered[project.Webhook]{}, ws.Webhooks...)
 	}
 	if section == "load" || section == "" && ws.Load != nil {

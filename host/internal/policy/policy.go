@@ -75,6 +75,10 @@ const (
 	MoreBlocks  Rule = "blocks_increased"
 	NotSent     Rule = "route_not_sent"
 
+	CriticalDifference Rule = "critical_difference"
+	MajorDifference    Rule = "major_difference"
+	MinorDifference    Rule = "minor_difference"
+
 	BreakingChange Rule = "breaking_change"
 	Loosened       Rule = "policy_loosened"
 )

@@ -112,6 +112,8 @@ type Environment struct {
 	Auth schema.Ordered[Auth] `json:"-"`
 	// Stage is nil but in the rehearsal environment of a manifest with services.
 	Stage *Stage `json:"-"`
+	// Replay, if set, may put another value in place of a dynamic variable's fresh one.
+	Replay func(name string, fresh jsontext.Value) jsontext.Value `json:"-"`
 }
 
 // Agent limits an agent.

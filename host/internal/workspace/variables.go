@@ -75,6 +75,8 @@ func (v *Variables) find(env *project.Environment, name string) (project.Value, 
 		return project.Value{Literal: template.Escape(text.Quote(template.Placeholder(name)))}, true
 	case dynamic && v.Dynamic != nil:
 		return project.Value{Literal: v.Dynamic(name)}, true
+	case dynamic && env.Replay != nil:
+		return project.Value{Literal: env.Replay(name, fresh)}, true
 	case dynamic:
 		return project.Value{Literal: fresh}, true
 	case string(local) == Withheld:

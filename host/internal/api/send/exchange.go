@@ -136,7 +136,11 @@ func (t *Trip) exchange(ctx context.Context, a *attempt) (*Outcome, error) {
 		if run.Veil != nil {
 			run.Veil.Error = text.Line(fault.From(VeilError(failure)).Detail, 500)
 		}
-		t.journal.add(entry{run: run})
+		if t.Divert != nil {
+			t.Divert(run, nil, shape.Contract{})
+		} else {
+			t.journal.add(entry{run: run})
+		}
 		return nil, err
 	}
 	outcome := a.redact(response)
@@ -145,7 +149,11 @@ func (t *Trip) exchange(ctx context.Context, a *attempt) (*Outcome, error) {
 	if run.Veil != nil {
 		t.veilAnswer(ctx, a.Prepared, outcome)
 	}
-	t.journal.add(entry{run, t.example(a.Prepared, run), t.drift(ctx, a.Prepared, outcome), &outcome.Body})
+	if t.Divert != nil {
+		t.Divert(run, outcome, t.contractOf(ctx, a.Prepared))
+	} else {
+		t.journal.add(entry{run, t.example(a.Prepared, run), t.drift(ctx, a.Prepared, outcome), &outcome.Body})
+	}
 	return outcome, unrecorded
 }
 

@@ -19,6 +19,7 @@ import (
 	"github.com/greenroom-dev/greenroom/host/internal/api/identity"
 	"github.com/greenroom-dev/greenroom/host/internal/api/jq"
 	"github.com/greenroom-dev/greenroom/host/internal/api/session"
+	"github.com/greenroom-dev/greenroom/host/internal/api/shape"
 	"github.com/greenroom-dev/greenroom/host/internal/fault"
 	"github.com/greenroom-dev/greenroom/host/internal/project"
 	"github.com/greenroom-dev/greenroom/host/internal/schema"
@@ -137,6 +138,8 @@ type Trip struct {
 	Env     *project.Environment
 	// Observe, if set, is given the drift of each answer that was held to a contract.
 	Observe func([]store.Drift)
+	// Divert, if set, is given each run in place of the history. One that got no answer has no Outcome.
+	Divert func(*store.Run, *Outcome, shape.Contract)
 
 	pipeline *Pipeline
 	journal  journal

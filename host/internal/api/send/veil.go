@@ -11,7 +11,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
-	"github.com/greenroom-dev/greenroom/host/internal/api/catalog"
 	"github.com/greenroom-dev/greenroom/host/internal/api/identity"
 	"github.com/greenroom-dev/greenroom/host/internal/api/jq"
 	"github.com/greenroom-dev/greenroom/host/internal/api/shape"
@@ -91,16 +90,8 @@ func (t *Trip) contractOf(ctx context.Context, p *Prepared) shape.Contract {
 	if endpoint == nil && p.target.provider != nil && !p.target.kind.Traits.Selects {
 		source, endpoint = t.match(ctx, p)
 	}
-	contract := shape.Contract{Schemas: catalog.NewSchemas(func(string) []byte { return nil }), Options: []gjson.Result{gjson.ParseBytes(p.wire.Answer)}}
-	if endpoint == nil {
-		return contract
-	}
-	contract.Schemas = catalog.NewSchemas(source.Definition)
-	for _, outcome := range endpoint.Outcomes {
-		for _, body := range outcome.Bodies {
-			contract.Options = append(contract.Options, gjson.ParseBytes(body.Schema))
-		}
-	}
+	contract := shape.ContractOf(source, endpoint)
+	contract.Options = slices.Insert(contract.Options, 0, gjson.ParseBytes(p.wire.Answer))
 	return contract
 }
 

@@ -13,12 +13,27 @@ import (
 	"github.com/greenroom-dev/greenroom/host/internal/api/catalog"
 	"github.com/greenroom-dev/greenroom/host/internal/api/jq"
 	"github.com/greenroom-dev/greenroom/host/internal/fault"
+	"github.com/greenroom-dev/greenroom/proto/sdk/protocol"
 )
 
 // A Contract has the schemas that a value may fit, which may be none. They tell a field's name from a key that is data.
 type Contract struct {
 	Schemas *catalog.Schemas
 	Options []gjson.Result
+}
+
+// ContractOf returns that of all an endpoint's answers. The endpoint may be nil.
+func ContractOf(source *catalog.Catalog, endpoint *protocol.Endpoint) Contract {
+	if endpoint == nil {
+		return Contract{Schemas: catalog.NewSchemas(func(string) []byte { return nil })}
+	}
+	contract := Contract{Schemas: catalog.NewSchemas(source.Definition)}
+	for _, outcome := range endpoint.Outcomes {
+		for _, body := range outcome.Bodies {
+			contract.Options = append(contract.Options, gjson.ParseBytes(body.Schema))
+		}
+	}
+	return contract
 }
 
 // Outline is Summarize for a body whose values are withheld. It also folds the keys that could be values.

@@ -69,6 +69,7 @@ var checks = []check{
 	afterEnvironment(check{name: "egress", tool: "inspect_egress_firewall", run: (*Rehearsal).egress}),
 	afterEnvironment(check{name: "fidelity", tool: "assess_environment_fidelity", run: (*Rehearsal).fidelity}),
 	afterEnvironment(check{name: "cleanup", tool: "teardown_environment", run: (*Rehearsal).cleanup}),
+	comparison,
 }
 
 // checks returns those worth naming: where one is not available, those that follow it need not say so again.

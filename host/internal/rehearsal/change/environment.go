@@ -35,7 +35,7 @@ func runsOtherwise(a, b *project.Project) bool {
 	parts := func(p *project.Project) project.Manifest {
 		return project.Manifest{
 			Providers: p.Providers, Environments: p.Environments, Auth: p.Auth,
-			Services: p.Services, Runtime: p.Runtime, Egress: p.Egress, Webhooks: p.Webhooks, Fidelity: p.Fidelity, Load: p.Load,
+			Services: p.Services, Runtime: p.Runtime, Egress: p.Egress, Webhooks: p.Webhooks, Fidelity: p.Fidelity, Oracle: p.Oracle, Load: p.Load,
 		}
 	}
 	return !reflect.DeepEqual(parts(a), parts(b))

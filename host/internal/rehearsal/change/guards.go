@@ -17,7 +17,7 @@ import (
 )
 
 // Each guard weighs one part of the manifest, and writes what is enforced to the Change's Project. docs/ci.md lists their keys.
-var guards = []func(*Change){guardIdentity, guardPolicy, guardInvariants, guardDatabase, guardMigrations, guardMasking, guardServices, guardEgress, guardChains, guardLoad, guardProviders, guardSecrets, guardPlugins}
+var guards = []func(*Change){guardIdentity, guardPolicy, guardInvariants, guardDatabase, guardMigrations, guardMasking, guardServices, guardEgress, guardChains, guardOracle, guardLoad, guardProviders, guardSecrets, guardPlugins}
 
 func guardIdentity(c *Change) {
 	// Goldens go by the name, and every path by the folder.

@@ -2,6 +2,7 @@ package change
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -198,6 +199,26 @@ func TestEachKindHasValidPatternsAndSelectsKnownChecks(t *testing.T) {
 			if _, err := filepath.Match(pattern, ""); err != nil || pattern != strings.ToLower(pattern) {
 				t.Errorf("%s has the pattern %q, which can match nothing", k.Name, pattern)
 			}
+		}
+	}
+}
+
+func TestTheBaseSaysHowAChangeIsCompared(t *testing.T) {
+	c, services := newCheckout(t), "name: demo\nservices: {web: {command: serve}}\n"
+	for _, row := range []struct{ base, own, blamed, enforced string }{
+		{"", "oracle: {fail_on: none}", "", "{[] none true}"},
+		{"oracle: {fail_on: major}", "", "oracle", "{[] major true}"},
+		{"oracle: {fail_on: major}", "oracle: {fail_on: critical}", "oracle.fail_on", "{[] major true}"},
+		{"oracle: {fail_on: major}", "oracle: {fail_on: minor}", "", "{[] minor true}"},
+		{"oracle: {fail_on: critical}", "oracle: {probes: [a]}", "oracle.probes", "{[] critical true}"},
+		{"oracle: {probes: [a, b]}", "oracle: {probes: [b]}", "oracle.probes", "{[a b] critical true}"},
+		{"oracle: {probes: [a]}", "oracle: {probes: [b, A]}", "", "{[b A] critical true}"},
+	} {
+		c.write("greenroom.yaml", services+row.base)
+		c.git("commit -qam base --allow-empty", "branch -f main")
+		c.write("greenroom.yaml", services+row.own)
+		if got := fmt.Sprint(c.loosens(row.blamed, Options{}).Project.Oracle); got != row.enforced {
+			t.Errorf("from %q to %q, it enforces %s, want %s", row.base, row.own, got, row.enforced)
 		}
 	}
 }

@@ -74,7 +74,8 @@ func plain(pattern *regexp.Regexp, given string, longest int) string {
 	return given
 }
 
-func hostOf(t runtime.Tally) Host {
+// HostOf returns a tally as anyone may read it.
+func HostOf(t runtime.Tally) Host {
 	h := Host{Host: "[others]", Port: t.Port, Protocol: plain(word, t.Protocol, 10), Mode: t.Mode, Reason: runtime.Reason(plain(word, string(t.Reason), 30)), Count: t.Count}
 	if t.Host != "" {
 		h.Host = plain(hostName, t.Host, 120)
@@ -87,7 +88,7 @@ func hostOf(t runtime.Tally) Host {
 
 func decisionOf(d runtime.Decision) Decision {
 	return Decision{
-		At: d.At.UTC(), Host: hostOf(runtime.Tally{Host: d.Host, Port: d.Port, Protocol: d.Protocol, Mode: d.Mode, Reason: d.Reason}),
+		At: d.At.UTC(), Host: HostOf(runtime.Tally{Host: d.Host, Port: d.Port, Protocol: d.Protocol, Mode: d.Mode, Reason: d.Reason}),
 		Method: plain(word, d.Method, 20), Path: plain(path, d.Path, 200), Rule: d.Rule, Status: d.Status,
 	}
 }
@@ -107,7 +108,7 @@ func Check(ctx context.Context, m *verdict.Measurements, e *environment.Environm
 	t := &Traffic{TotalHosts: len(read.Tallies)}
 	slices.SortStableFunc(read.Tallies, func(a, b runtime.Tally) int { return cmp.Compare(b.Count, a.Count) })
 	for _, tally := range read.Tallies {
-		t.add(m, hostOf(tally))
+		t.add(m, HostOf(tally))
 	}
 	for _, decision := range read.Recent {
 		if !withPaths {

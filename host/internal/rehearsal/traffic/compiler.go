@@ -139,7 +139,11 @@ func (c *Compiler) EndpointRequests(ctx context.Context, found *catalog.Found) (
 	for _, s := range c.specs {
 		if s.Declared.Name == found.Declared.Name && s.Catalog != nil {
 			e := s.entry(found.Endpoint)
-			return c.variants(ctx, placed{Route: project.Route{Method: e.method, Path: e.path}, spec: s, entry: e})
+			at := placed{Route: project.Route{Method: e.method, Path: e.path}, spec: s}
+			if s.Catalog.Has(e.method + " " + found.Endpoint.Path) { // it may be an earlier version's
+				at.entry = e
+			}
+			return c.variants(ctx, at)
 		}
 	}
 	return nil, errStreams

@@ -55,6 +55,8 @@ type Finding struct {
 	Check string `json:"check,omitempty"`
 	// Mild says that it is short of a threshold to fail, or is a doubt, and so at most warns.
 	Mild bool `json:"-"`
+	// Rank puts it before others of its level, whatever their counts.
+	Rank int `json:"-"`
 }
 
 // A Metric is one figure. What was not measured has none.
@@ -105,7 +107,9 @@ func Judge(p policy.Policy, m *Measurements, stopped error) *Result {
 		}
 	}
 	// "fail" sorts before "warn".
-	slices.SortStableFunc(r.Findings.Items, func(a, b Finding) int { return cmp.Or(cmp.Compare(a.Level, b.Level), cmp.Compare(b.Count, a.Count)) })
+	slices.SortStableFunc(r.Findings.Items, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(a.Level, b.Level), cmp.Compare(b.Rank, a.Rank), cmp.Compare(b.Count, a.Count))
+	})
 	r.Findings.Total = len(r.Findings.Items)
 
 	sentences := []string{m.Summary}

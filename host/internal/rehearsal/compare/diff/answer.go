@@ -29,6 +29,10 @@ type Answer struct {
 	// Partial says that Body is not all of it.
 	Partial  bool
 	Contract shape.Contract
+	// Unmet says that it is a chain's step, and failed. NotRun says that the chain went another way.
+	Unmet, NotRun bool
+	// Why is what failed, for a person.
+	Why string
 }
 
 const status = "status"
@@ -42,7 +46,7 @@ var headers = []string{
 // Answers compares the candidate's, after, with those of the two baselines.
 func Answers(before, after, again *Answer) *Report {
 	return report(after, again, func(r *Report, other *Answer) {
-		if r.status(before, other) {
+		if r.step(before, other) && r.status(before, other) {
 			r.headers(before, other)
 			r.body(before, other)
 		}
@@ -54,6 +58,21 @@ func Values(before, after, again []byte) *Report {
 	return report(after, again, func(r *Report, other []byte) {
 		r.value(&place{before: gjson.ParseBytes(before), after: gjson.ParseBytes(other)})
 	})
+}
+
+// step reports whether both sides ran it.
+func (r *Report) step(a, b *Answer) bool {
+	var kind Kind
+	switch {
+	case a.NotRun != b.NotRun:
+		kind = map[bool]Kind{true: Added, false: Lost}[a.NotRun]
+	case a.Unmet != b.Unmet && a.Failed == b.Failed: // else the status says it
+		kind = map[bool]Kind{true: Mended, false: Broke}[a.Unmet]
+	default:
+		return true
+	}
+	r.note(trail(0).to("step"), kind, func() (Difference, Sample) { return Difference{Noun: "step"}, Sample{Before: a.Why, After: b.Why} })
+	return a.NotRun == b.NotRun
 }
 
 func (a *Answer) status() string {
@@ -139,7 +158,7 @@ func (r *Report) body(a, b *Answer) {
 	case a.Digest != "" || b.Digest != "" || len(a.Body) == 0 || len(b.Body) == 0:
 		r.plain("body", "", cmp.Or(a.Digest, string(a.Body)), cmp.Or(b.Digest, string(b.Body)))
 	case isJSON(a.Body) && isJSON(b.Body):
-		r.value(&place{before: gjson.ParseBytes(a.Body), after: gjson.ParseBytes(b.Body), contract: &a.Contract})
+		r.value(&place{before: gjson.ParseBytes(a.Body), after: gjson.ParseBytes(b.Body), contracts: contracts{&a.Contract, &b.Contract}})
 	case isJSON(a.Body) && gjson.ParseBytes(a.Body).Type == gjson.JSON:
 		r.note(0, Lost, func() (Difference, Sample) {
 			return Difference{Noun: "body", Detail: "it is no longer JSON"}, Sample{Before: string(a.Body), After: string(b.Body)}

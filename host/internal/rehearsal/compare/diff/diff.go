@@ -109,9 +109,6 @@ func report[T any](after, again T, compare func(r *Report, other T)) *Report {
 	return r
 }
 
-// Noisy reports whether the baselines differed.
-func (r *Report) Noisy() bool { return len(r.noise) > 0 }
-
 // note learns a difference, or counts it. describe is called only for the few that are kept.
 func (r *Report) note(at trail, kind Kind, describe func() (Difference, Sample)) {
 	here := spot{at, kind}

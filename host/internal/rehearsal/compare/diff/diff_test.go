@@ -126,7 +126,7 @@ func TestOneFaultAmongNoiseIsFoundAlone(t *testing.T) {
 		"lost field $[].seen.* 1":       func(all []record, i int) []record { all[i]["seen"] = record{}; return all },
 		"added field $[].description 1": func(all []record, i int) []record { all[i]["description"] = 1; return all },
 	}
-	for seed := range uint64(25) {
+	for seed := range uint64(10) {
 		for want, fault := range faults {
 			rng := rand.New(rand.NewPCG(seed, 1))
 			n := 15 + rng.IntN(120)

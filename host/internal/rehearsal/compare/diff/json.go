@@ -29,9 +29,12 @@ type place struct {
 	// key is that of an object's member, or the index of an array's item.
 	key    string
 	isItem bool
-	// contract is the root's.
-	contract *shape.Contract
+	// contracts are the root's.
+	contracts contracts
 }
+
+// contracts tell each side's fields from its keys that are data.
+type contracts struct{ before, after *shape.Contract }
 
 func (p *place) member(key string, before, after gjson.Result) *place {
 	return &place{before: before, after: after, trail: p.trail.member(key), depth: p.depth + 1, parent: p, key: key}
@@ -56,22 +59,22 @@ func isName(key string) bool {
 }
 
 // paths returns it as an agent may know it, and exactly.
-func (p *place) paths() (shown, exact string, contract *shape.Contract) {
+func (p *place) paths() (shown, exact string, c contracts) {
 	if p.parent == nil {
-		return "$", "$", p.contract
+		return "$", "$", p.contracts
 	}
-	shown, exact, contract = p.parent.paths()
+	shown, exact, c = p.parent.paths()
 	if p.isItem {
-		return shown + "[]", exact + "[" + p.key + "]", contract.Item()
+		return shown + "[]", exact + "[" + p.key + "]", contracts{c.before.Item(), c.after.Item()}
 	}
-	name, object, value := verdict.Name(p.key), p.parent.before, p.before
+	name, contract, object, value := verdict.Name(p.key), c.before, p.parent.before, p.before
 	if !value.Exists() {
-		object, value = p.parent.after, p.after
+		contract, object, value = c.after, p.parent.after, p.after
 	}
 	if contract.DataKeys(object)(p.key, value) {
 		name = anyKey
 	}
-	return shown + "." + name, exact + "." + p.key, contract.Member(p.key)
+	return shown + "." + name, exact + "." + p.key, contracts{c.before.Member(p.key), c.after.Member(p.key)}
 }
 
 func (r *Report) noteAt(p *place, kind Kind) {
