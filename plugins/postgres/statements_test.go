@@ -54,9 +54,7 @@ func TestStatementsAreThoseOfOneBranchsApplication(t *testing.T) {
 
 	expect(t, one.URL, "SELECT count(*) FROM pg_proc WHERE proname ~ 'pg_stat_statements'", "0")
 	denied(t, one.URL, "SET pg_stat_statements.track = none", "insufficient_privilege")
-	control := func(url string) string {
-		return url[:strings.Index(url, "/branch_")] + "/postgres" + url[strings.Index(url, "?"):]
-	}
+	control := func(url string) string { return url + "&dbname=postgres" }
 	denied(t, control(one.URL), "SELECT FROM totals.pg_stat_statements", "insufficient_privilege")
 
 	k.check(k.Drop(t.Context(), &database.DropRequest{Golden: k.ref, Name: "other"}))
