@@ -33,7 +33,9 @@ var (
 	trialNumber = regexp.MustCompile(`73915826\d{6}`)
 )
 
-func asText(variable int) jsontext.Value { return text.Quote(fmt.Sprint("zqxj", variable, "a", awkward, "zqxjz")) }
+func asText(variable int) jsontext.Value {
+	return text.Quote(fmt.Sprint("zqxj", variable, "a", awkward, "zqxjz"))
+}
 func asNumber(variable int) jsontext.Value { return fmt.Appendf(nil, "73915826%06d", variable) }
 func asDigits(variable int) jsontext.Value { return text.Quote(string(asNumber(variable))) }
 

@@ -156,6 +156,8 @@ func (d *draft) fill(values table, row int) (send.Request, error) {
 		switch _, isSaved := saved.Get(s.name); {
 		case s.key == "":
 			encoded = text.Quote(s.form)
+		case strings.Count(s.form, "{") > 1:
+			return request, &Obstacle{"it has two values in the one parameter " + text.Line(s.name, 80), "Write one {name} there, and join its parts in a SELECT under load.values."}
 		case found:
 		case isSaved:
 			continue

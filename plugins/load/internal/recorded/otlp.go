@@ -33,8 +33,8 @@ func readOTLP(text *bufio.Reader, c *census) {
 			if inSpan && len(member) > 0 {
 				s.set(member, token)
 			} else if inSpan {
-				if s.target = cmp.Or(s.target, s.url); s.server && s.method != "" && !c.add(s.request) {
-					c.LeftOut++
+				if s.target = cmp.Or(s.target, s.url); s.server && s.method+s.target+s.route != "" && !c.add(s.request) {
+					c.unreadable(line)
 				}
 				s = span{}
 			}

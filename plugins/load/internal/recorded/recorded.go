@@ -28,6 +28,7 @@ const formats = "Give an nginx or Apache access log, one of JSON lines, a HAR fi
 
 var (
 	harStart  = regexp.MustCompile(`^\s*\{\s*"log"\s*:\s*\{\s*"(version|creator|browser|pages|entries|comment|_)`)
+	listStart = regexp.MustCompile(`^\s*\[\s*\{`)
 	otlpStart = regexp.MustCompile(`(?m)^\s*(\[\s*)?\{\s*"(resource_?[sS]pans|resourceMetrics|resourceLogs)"\s*:`)
 )
 
@@ -66,6 +67,10 @@ func read(file io.Reader, req *load.LearnRequest) (*load.Traffic, error) {
 		readHAR(text, c)
 	case otlpStart.Match(head):
 		readOTLP(text, c)
+	case listStart.Match(head):
+		return nil, sdk.Invalidf("", "%s is one JSON array", name).WithNext("Put each request on a line of its own, as `jq -c '.[]'` does.")
+	case bytes.Count(head, []byte("\r")) > 1 && !bytes.Contains(head, []byte("\n")):
+		return nil, sdk.Invalidf("", "%s ends its lines with a carriage return alone", name).WithNext("Save it with LF or CRLF line ends.")
 	default:
 		readLog(text, c)
 	}

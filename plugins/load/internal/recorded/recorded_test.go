@@ -101,12 +101,14 @@ func TestAGuessedRouteKeepsOnlyKnownWords(t *testing.T) {
 
 func TestAFileWithNoRequestSaysWhy(t *testing.T) {
 	for content, want := range map[string]string{
-		"\n\n":                    "is empty",
-		"hello\nworld\n":          "2 of its lines or entries are in no known form, from number 1",
-		`{"msg": "started"}`:      "have no method and path",
-		`{"resourceMetrics": []}`: "no server span",
-		`{"log": {"entries": [{"`: "no request that can be read",
-		"\x1f\x8bnot gzip":        "broken gzip",
+		"\n\n":                            "is empty",
+		"hello\nworld\n":                  "2 of its lines or entries are in no known form, from number 1",
+		`{"msg": "started"}`:              "have no method and path",
+		`{"resourceMetrics": []}`:         "no server span",
+		`{"log": {"entries": [{"`:         "no request that can be read",
+		`[{"request": "GET / HTTP/1.1"}]`: "one JSON array",
+		"a\rb\r":                          "carriage return",
+		"\x1f\x8bnot gzip":                "broken gzip",
 	} {
 		if got := summary(strings.NewReader(content)); !strings.Contains(got, want) {
 			t.Errorf("%q gives %s, want %s", content, got, want)
@@ -126,7 +128,7 @@ func TestAGzipThatWasCutShortKeepsWhatCameBefore(t *testing.T) {
 	}
 }
 
-// endless repeats a text whose length divides that of any read.
+// endless repeats a text.
 type endless string
 
 func (e endless) Read(p []byte) (int, error) {
