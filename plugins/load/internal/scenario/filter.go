@@ -44,7 +44,8 @@ type filter struct {
 	name string
 	code *gojq.Code
 	// path has the steps of a plain path, each a name or an index.
-	path [][]string
+	path  [][]string
+	limit time.Duration
 	// stopped says that it has run past a limit. It is not run again, or it would take the generator's time for each arrival.
 	stopped atomic.Bool
 }
@@ -56,7 +57,7 @@ var (
 
 // compileFilter gives it no environment, no further input and no modules.
 func compileFilter(source string) (*filter, error) {
-	f := &filter{name: fmt.Sprintf("%.80s", source)}
+	f := &filter{name: fmt.Sprintf("%.80s", source), limit: timeLimit}
 	query, err := gojq.Parse(source)
 	if err == nil {
 		f.code, err = gojq.Compile(query, gojq.WithVariables([]string{"$status", "$headers", "$vars"}))
@@ -106,7 +107,7 @@ func (f *filter) run(input any, variables ...any) (outputs [][]byte, err error) 
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	defer time.AfterFunc(watchEvery, func() { watch(ctx, cancel) }).Stop()
+	defer time.AfterFunc(watchEvery, func() { f.watch(ctx, cancel) }).Stop()
 	for results, size := f.code.RunWithContext(ctx, input, variables...), 0; ; {
 		result, more := results.Next()
 		err, failed := result.(error)
@@ -130,10 +131,10 @@ func (f *filter) run(input any, variables ...any) (outputs [][]byte, err error) 
 }
 
 // watch counts its own ticks, so that time in which the whole process stood still is not held against a filter.
-func watch(ctx context.Context, stop func()) {
+func (f *filter) watch(ctx context.Context, stop func()) {
 	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	defer stop()
-	for range timeLimit / watchEvery {
+	for range f.limit / watchEvery {
 		if metrics.Read(heap); ctx.Err() != nil || heap[0].Value.Uint64() > memoryLimit {
 			return
 		}
