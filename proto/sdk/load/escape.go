@@ -1,6 +1,7 @@
 package load
 
 import (
+	"bytes"
 	"html"
 	"net/url"
 	"strings"
@@ -39,7 +40,7 @@ func (h *Hole) Write(value []byte) string {
 		switch escape {
 		case AsJSON, AsNumber:
 			if number := jsontext.Value(s); escape == AsJSON || number.Kind() != '0' || !number.IsValid() {
-				s = string(value)
+				s = respell(value, escape)
 			}
 		case InString:
 			quoted, _ := jsontext.AppendQuote(nil, s) // as above
@@ -59,6 +60,15 @@ func (h *Hole) Write(value []byte) string {
 		}
 	}
 	return s
+}
+
+// respell drops the escapes that JSON does not need, where a chain would.
+func respell(value jsontext.Value, escape Escape) string {
+	if bytes.IndexByte(value, '\\') >= 0 && (escape == AsJSON || bytes.Contains(value, []byte("{{"))) {
+		value = value.Clone()
+		_ = value.Format(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) // it is JSON
+	}
+	return string(value)
 }
 
 func percent(s, keep string) string {

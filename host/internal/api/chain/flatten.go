@@ -16,11 +16,6 @@ import (
 // maxActions bounds a script, which every arrival goes through.
 const maxActions = 250
 
-// An Obstacle keeps a chain from being flat. Why is a clause, and Fix a sentence.
-type Obstacle struct{ Node, Why, Fix string }
-
-func (o *Obstacle) Error() string { return fmt.Sprintf("at the node %s, %s", o.Node, o.Why) }
-
 // A flattener goes through a chain as a runner does, but with a mark in place of each value that only an arrival will have.
 type flattener struct {
 	load.Script
@@ -154,22 +149,37 @@ func (fl *flattener) node(at place, o *op, action load.Action) error {
 	case o.call != nil:
 		return fl.request(at, at.vars, o.call, action)
 	case o.Kind == KindChain:
-		inner := at
-		inner.onStop = action.Spoils
-		out, err := fl.enter(inner, action, o.callee, o.Inputs)
-		if err != nil {
-			return err
-		}
-		for name, value := range out.vars {
-			if at.vars[name] == nil {
-				at.lenders[name] = out.entered
-			}
-			at.vars[name] = value
-		}
-		return nil
+		return fl.call(at, o, action)
 	}
 	action.Assert, action.Pause = condition(o.filter, at.vars), time.Duration(o.Seconds*float64(time.Second))
 	fl.Actions = append(fl.Actions, action)
+	return nil
+}
+
+// call adds a called chain, and takes over its variables.
+func (fl *flattener) call(at place, o *op, action load.Action) error {
+	for name, fallback := range o.callee.Inputs.All() {
+		_, given := o.Inputs.Get(name)
+		switch lender, lent := at.lenders[name]; {
+		case given || !lent || !at.teardown || string(fallback) == string(at.vars[name]):
+		case fallback.Kind() == 'n':
+			action.Needs = append(action.Needs, lender)
+		default:
+			return &Obstacle{action.Name, "its input " + name + " depends on whether another chain has run", "Give it in the node's inputs."}
+		}
+	}
+	inner := at
+	inner.onStop = action.Spoils
+	out, err := fl.enter(inner, action, o.callee, o.Inputs)
+	if err != nil {
+		return err
+	}
+	for name, value := range out.vars {
+		if at.vars[name] == nil {
+			at.lenders[name] = out.entered
+		}
+		at.vars[name] = value
+	}
 	return nil
 }
 
@@ -196,23 +206,3 @@ func (fl *flattener) afterPrerun(at place, c *Call, action load.Action) error {
 	return fl.unwind(at)
 }
 
-// obstacle says what keeps an op from being flat. following is the place after its own.
-func (o *op) obstacle(following int) (why, fix string) {
-	const apart = "Write a chain for each way through, and list them all in load.scenarios."
-	switch {
-	case o.Kind == KindBranch, o.Kind == KindChain && o.When != "":
-		return "it branches", apart
-	case o.Kind == KindLoop:
-		return "it loops", "Write out the passes, as nodes or as calls of one chain."
-	case o.next != following, o.onError != following:
-		return "it jumps to another node", apart
-	case o.call == nil:
-	case o.Until != "":
-		return "it polls", "Wait a number of seconds, and then send the request once."
-	case o.call.HasHooks():
-		return "a hook runs with its request", "Use extract and expect in the hook's place."
-	case o.call.Request.MaxEvents > 0, o.call.Endpoint != nil && o.call.Endpoint.Endpoint.Streams:
-		return "its answer is a stream", "Leave the node out of the chain that is run for load."
-	}
-	return "", ""
-}

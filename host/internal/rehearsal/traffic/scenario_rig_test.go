@@ -32,7 +32,10 @@ services: {web: {command: absent, port: 8080}}
 providers:
   app: {kind: openapi, source: app.yaml, service: web, auth: users, auth_rules: [{path: /signed, auth: aws}]}
   graph: {kind: graphql, source: graph.graphql, service: web, url: "{{baseUrl}}/graphql"}
-environments: {rehearsal: {vars: {id: of-the-environment, trace: "t-{{$unique}}"}}}
+environments:
+  rehearsal:
+    vars: {id: of-the-environment, trace: "t-{{$unique}}"}
+    auth: {aws: {kind: awsSigV4, config: {region: eu-west-1, service: execute-api, access_key_id: AKIDEXAMPLE, secret_access_key: made-up-key}}}
 auth:
   users:
     kind: token

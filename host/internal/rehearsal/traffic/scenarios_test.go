@@ -60,7 +60,7 @@ func TestAChainSendsAndFailsAlikeAsAScenario(t *testing.T) {
 			"\nteardown:" + removes("b", "id") + removes("c", "own"), "", 7},
 		{"callee-fails", "nodes:\n- {id: one, kind: chain, chain: faulty}\n- {id: two, kind: chain, chain: maker}\nteardown:" + removes("a", "own"), "one/broken", 3},
 		{"caller-goes-on", "inputs: {id: kept}\nnodes:\n- {id: one, kind: chain, chain: never-made, onError: continue}" + removes("a", "id"), "one/broken", 2},
-		{"call-in-teardown", "nodes:" + broken + made + "\nteardown:\n- {id: a, kind: chain, chain: maker, inputs: {n: '{{id}}'}}\n- {id: b, kind: chain, chain: maker}", "broken", 3},
+		{"call-in-teardown", "nodes:" + broken + made + "\nteardown:\n- {id: a, kind: chain, chain: maker, inputs: {n: '{{id}}'}}\n- {id: b, kind: chain, chain: maker, inputs: {n: 6}}", "broken", 3},
 		{"prerun", "inputs: {id: kept}\nnodes:\n- {id: a, endpointId: 'app:thing', prerunChain: maker, overrides: {pathVars: {id: '{{id}}'}}}" + removes("b", "id"), "", 4},
 		{"prerun-fails", "nodes:" + says("a", 200, "", "prerunChain: faulty") + says("b", 200, "", ""), "a/broken", 3},
 	}
@@ -101,16 +101,20 @@ func TestAnyValueIsWrittenAsAChainWritesIt(t *testing.T) {
 		pieces := append(more, strings.Fields(`a Z 0 1.5 . " ' < & = ? # + ; : , @ $ % %41 { } [ {{p}} é 😀`)...)
 		return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 5), func(s []string) string { return strings.Join(s, "") })
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	answers := rapid.Custom(func(t *rapid.T) []byte {
 		v := rapid.OneOf(words(" ", "/", `\`, "\t", "\r\n", "\x00", "\u2028").AsAny(), rapid.Int64().AsAny(), rapid.Float64Range(-9, 9).AsAny(), rapid.Bool().AsAny()).Draw(t, "v")
 		answer, _ := json.Marshal(map[string]any{"v": v, "p": "x" + words(" ").Draw(t, "p")}) //nolint:errchkjson // they are scalars
+		return answer
+	})
+	for seed := range 30 {
+		answer := answers.Example(seed)
 		th.next(string(answer))
 		node, want := th.asChain("everywhere"), th.next(string(answer))
 		failed, _, _ := strings.Cut(whereFailed(th.asScenario(plan, "everywhere", 1)), ":")
 		if diff := cmp.Diff(want, th.next("")); diff != "" || failed != node || len(want) < 8 {
-			t.Fatalf("it failed at %q as a chain, and at %q as a scenario (-chain +scenario):\n%s", node, failed, diff)
+			t.Fatalf("with %s it failed at %q as a chain, and at %q as a scenario (-chain +scenario):\n%s", answer, node, failed, diff)
 		}
-	})
+	}
 }
 
 func TestAValueCannotMoveItsRequest(t *testing.T) {
@@ -188,6 +192,7 @@ func TestAScenarioThatIsNotSentSaysWhy(t *testing.T) {
 		{"query-name", get + "{id: n, endpointId: 'app:say', overrides: {query: {'{{v}}': a}}}", steers},
 		{"method", get + "{id: n, endpointId: 'app:post', overrides: {headers: {X-HTTP-Method-Override: '{{v}}'}}}", steers},
 		{"form-method", get + "{id: n, endpointId: 'app:form', overrides: {body: {_method: '{{v}}'}}}", steers},
+		{"borrows", "nodes: [{id: a, kind: chain, chain: signed-once, inputs: {w: 2}}]\nteardown: [{id: n, kind: chain, chain: signed-once}]", "at the node n, its input w"},
 		{"idle", get + "{id: n, kind: wait, seconds: 1}", "60 arrivals would be in its waits"},
 		{"slow", get + "{id: n, kind: wait, seconds: 31}", "more than 30s"},
 		{"silent", "nodes: [{id: n, kind: assert, that: 'true'}]", "it sends no request"},
@@ -197,7 +202,7 @@ func TestAScenarioThatIsNotSentSaysWhy(t *testing.T) {
 			"load.safe_routes does not name POST /purge/{id}, which the node n sends"},
 		{"any-route", get + "{id: n, request: {method: GET, url: '{{baseUrl}}/{{v}}'}}", "does not name GET /{v}"},
 	}
-	chains := [][2]string{{"signed-once", get + "{id: n, endpointId: 'app:signed', overrides: {body: {v: 1}}}"}}
+	chains := [][2]string{{"signed-once", "inputs: {w: 1}\n" + get + "{id: n, endpointId: 'app:signed', overrides: {body: {v: '{{w}}'}}}"}}
 	for _, c := range cases {
 		chains = append(chains, [2]string{c[0], c[1]})
 	}

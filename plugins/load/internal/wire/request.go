@@ -51,7 +51,7 @@ func Encode(r *load.Request) (*Request, error) {
 	if !hasHost {
 		b = append(b, "Host: localhost\r\n"...)
 	}
-	if len(r.Body) > 0 || !encoded.reads {
+	if len(r.Body) > 0 || !encoded.reads && method != http.MethodDelete {
 		b = append(b, "Content-Length: "+strconv.Itoa(len(r.Body))+"\r\n"...)
 	}
 	encoded.bytes = append(append(b, "\r\n"...), r.Body...)
