@@ -205,4 +205,3 @@ func (fl *flattener) afterPrerun(at place, c *Call, action load.Action) error {
 	}
 	return fl.unwind(at)
 }
-

@@ -98,12 +98,12 @@ func TestAnyValueIsWrittenAsAChainWritesIt(t *testing.T) {
 	th := newTheatre(t, [2]string{"everywhere", everywhere})
 	plan := th.plan()
 	words := func(more ...string) *rapid.Generator[string] {
-		pieces := append(more, strings.Fields(`a Z 0 1.5 . " ' < & = ? # + ; : , @ $ % %41 { } [ {{p}} é 😀`)...)
+		pieces := slices.Concat(more, strings.Fields(`a Z 0 1.5 . " ' < & = ? # + ; : , @ $ % %41 { } [ {{p}} é 😀`))
 		return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 5), func(s []string) string { return strings.Join(s, "") })
 	}
 	answers := rapid.Custom(func(t *rapid.T) []byte {
 		v := rapid.OneOf(words(" ", "/", `\`, "\t", "\r\n", "\x00", "\u2028").AsAny(), rapid.Int64().AsAny(), rapid.Float64Range(-9, 9).AsAny(), rapid.Bool().AsAny()).Draw(t, "v")
-		answer, _ := json.Marshal(map[string]any{"v": v, "p": "x" + words(" ").Draw(t, "p")}) //nolint:errchkjson // they are scalars
+		answer, _ := json.Marshal(map[string]any{"v": v, "p": "x" + words(" ").Draw(t, "p")})
 		return answer
 	})
 	for seed := range 30 {
@@ -123,8 +123,8 @@ func TestAValueCannotMoveItsRequest(t *testing.T) {
 - {id: use, endpointId: 'app:thing', overrides: {pathVars: {id: '{{v}}'}}}`})
 	plan := th.plan()
 	for want, values := range map[string][]string{
-		"use: {{v}} is not one segment of a path":        {`""`, `".."`, `"1/refund"`, `"a\\b"`, `"%2e%2e"`, `"a%252Fb"`, `"..;x"`, `"a\r\nHost: b"`},
-		"use: its values make the path another route's":  {`"export"`, `"EXPORT"`},
+		"use: {{v}} is not one segment of a path":         {`""`, `".."`, `"1/refund"`, `"a\\b"`, `"%2e%2e"`, `"a%252Fb"`, `"..;x"`, `"a\r\nHost: b"`},
+		"use: its values make the path another route's":   {`"export"`, `"EXPORT"`},
 		"use: {{v}} is a list or an object, outside JSON": {`[1, 2]`},
 	} {
 		for _, value := range values {
@@ -198,8 +198,10 @@ func TestAScenarioThatIsNotSentSaysWhy(t *testing.T) {
 		{"silent", "nodes: [{id: n, kind: assert, that: 'true'}]", "it sends no request"},
 		{"wanting", "inputs: {n: null}\nnodes:" + says("a", 200, "", ""), "it needs the input n"},
 		{"absent", "", `there is no chain "absent"`},
-		{"unsafe", "nodes:" + says("a", 200, "1", "extract: {v: .}") + "\nteardown: [{id: n, endpointId: 'app:purge', overrides: {pathVars: {id: '{{v}}'}}}]",
-			"load.safe_routes does not name POST /purge/{id}, which the node n sends"},
+		{
+			"unsafe", "nodes:" + says("a", 200, "1", "extract: {v: .}") + "\nteardown: [{id: n, endpointId: 'app:purge', overrides: {pathVars: {id: '{{v}}'}}}]",
+			"load.safe_routes does not name POST /purge/{id}, which the node n sends",
+		},
 		{"any-route", get + "{id: n, request: {method: GET, url: '{{baseUrl}}/{{v}}'}}", "does not name GET /{v}"},
 	}
 	chains := [][2]string{{"signed-once", "inputs: {w: 1}\n" + get + "{id: n, endpointId: 'app:signed', overrides: {body: {v: '{{w}}'}}}"}}

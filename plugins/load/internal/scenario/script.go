@@ -84,7 +84,9 @@ func (s *Script) fitsRequest(send *load.Send) bool {
 
 func (s *Script) lacks(variable int) bool { return variable < 0 || variable >= len(s.Variables) }
 
-func (s *Script) fits(holes []load.Hole, length int) bool { return fits(holes, length, len(s.Variables)) }
+func (s *Script) fits(holes []load.Hole, length int) bool {
+	return fits(holes, length, len(s.Variables))
+}
 
 func fits(holes []load.Hole, length, variables int) bool {
 	last := 0
