@@ -31,6 +31,7 @@ func onMain(t *testing.T, files ...string) checkout {
 func TestAChangeCannotLightenItsOwnLoad(t *testing.T) {
 	c := onMain(t, "greenroom.yaml", loaded)
 	base := c.loosens("", Options{}).Project
+	_, block, _ := strings.Cut(loaded, "true}}\n")
 	for _, row := range [][3]string{
 		{"rate: 100", "rate: 99", "load.rate"},
 		{"rate: 100", "rate: 101\n  scale: 2\n  duration: 2m\n  timeout: 1s", ""},
@@ -47,7 +48,7 @@ func TestAChangeCannotLightenItsOwnLoad(t *testing.T) {
 		{"[buy]", "[browse]", "load.scenarios"},
 		{"[buy]", "[browse, buy]", ""},
 		{", under_load: true", "", "database.migrations.under_load"},
-		{loaded[strings.Index(loaded, ", under_load"):], "}}\n", "database.migrations.under_load load"},
+		{block, "", "load"},
 	} {
 		c.write("greenroom.yaml", strings.Replace(loaded, row[0], row[1], 1))
 		change := c.loosens(row[2], Options{})

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
+	"slices"
 
+	"github.com/greenroom-dev/greenroom/host/internal/policy"
 	"github.com/greenroom-dev/greenroom/host/internal/project"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/golden"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/loadtest"
@@ -47,8 +49,11 @@ func (r *Rehearsal) load(ctx context.Context, m *verdict.Measurements) error {
 		test := &loadtest.Test{Subject: subject, Options: loadtest.Options{Profile: profile}, Base: r.Base, MeasuresBase: !r.adopts}
 		err := test.Check(ctx, part)
 		r.keepLogs(ctx, part)
+		for i := range part.Metrics {
+			part.Metrics[i].Name = string(profile) + " " + part.Metrics[i].Name
+		}
 		m.Add(part)
-		if r.serves = r.env.Serves(); err != nil || !r.serves {
+		if r.serves = !slices.ContainsFunc(part.Findings, func(f verdict.Finding) bool { return f.Rule == policy.ServiceFailed }); err != nil || !r.serves {
 			return err
 		}
 	}

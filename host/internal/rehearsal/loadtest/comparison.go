@@ -25,7 +25,6 @@ type comparison struct {
 	// base is nil where there is no baseline, and release until the base has been started.
 	base    *baseline
 	release *sender
-	discard func()
 }
 
 func (c *comparison) shelf() shelf {
@@ -39,8 +38,11 @@ func (c *comparison) pathOf(commit string) string {
 }
 
 func (c *comparison) check(ctx context.Context, m *verdict.Measurements) error {
-	c.discard = func() {}
-	defer func() { c.discard() }()
+	defer func() {
+		if c.release != nil {
+			c.release.Env.Discard(ctx, m)
+		}
+	}()
 	if c.Base == nil || c.Committed != c.Base.Fork.Commit {
 		if err := c.compare(ctx, m); err != nil {
 			return err
@@ -125,13 +127,13 @@ func (c *comparison) startBase(ctx context.Context, m *verdict.Measurements) err
 	if err != nil {
 		return err
 	}
-	c.discard = func() { e.Discard(ctx, m) }
 	release, err := newSender(ctx, traffic.Subject{Access: s.Access, Pipeline: s.Pipeline, Env: e}, s.pace, c.Seed)
-	if ctx.Err() == nil && (err != nil || len(release.plan.Journeys) == 0) {
-		return fault.NoRelease.New("no request could be compiled for the previous release, on %s", c.Base.Name)
+	if err != nil || len(release.plan.Journeys) == 0 {
+		e.Discard(ctx, m)
+		return cmp.Or[error](ctx.Err(), fault.NoRelease.New("no request could be compiled for the previous release, on %s", c.Base.Name))
 	}
 	c.release = release
-	return cmp.Or(err, ctx.Err())
+	return nil
 }
 
 // judgeLatency believes an increase only once it has been measured again, and the base too where that may be started.

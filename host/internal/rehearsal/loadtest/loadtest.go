@@ -45,7 +45,7 @@ func (t *Test) Check(ctx context.Context, m *verdict.Measurements) error {
 		return err
 	}
 	if s.profile == Smoke {
-		m.Say("This is only a smoke, at %s of production's rate: a PASS does not say that it holds production's traffic, which the profile mix asks.", percent(s.scale))
+		m.Say("This is only a smoke, at %s of production's rate. Whether it holds all of that is for the profile mix to say.", percent(s.scale))
 	}
 	if len(s.plan.Journeys) == 0 {
 		m.Evidence = tellOmissions(m, s.plan, s.profile)

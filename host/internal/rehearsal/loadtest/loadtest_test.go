@@ -59,8 +59,8 @@ func TestArgumentsLeaveASmokeSmallAndAnEasierRunKnown(t *testing.T) {
 func TestTheGeneratorsLatenessNeitherFailsNorPasses(t *testing.T) {
 	l := project.DefaultLoad()
 	l.Thresholds.P95 = project.Duration(100 * milli)
-	route := func(count int64, p50, p95 time.Duration, failures ...load.Failure) load.Tally {
-		tally := load.Tally{Name: "GET /", Count: count, Latency: load.Latency{P50: p50 * milli, P95: p95 * milli}, Failures: failures}
+	route := func(count, p50, p95 int64, failures ...load.Failure) load.Tally {
+		tally := load.Tally{Name: "GET /", Count: count, Latency: load.Latency{P50: time.Duration(p50) * milli, P95: time.Duration(p95) * milli}, Failures: failures}
 		for _, failure := range failures {
 			tally.Errors += failure.Count
 		}
