@@ -34,6 +34,11 @@ type Manifest struct {
 	Load   *LoadTest `json:"load,omitzero" doc:"Production's traffic, and what the application must do under it."`
 	Oracle Oracle    `json:"oracle,omitzero" doc:"How a change is compared with the previous release."`
 
+	Browser   Browser                  `json:"browser,omitzero" doc:"How a browser reaches the application's pages."`
+	Personas  schema.Ordered[Persona]  `json:"personas,omitzero" doc:"The people who use those pages, and how each signs in."`
+	Workflows schema.Ordered[Workflow] `json:"workflows,omitzero" doc:"What they do there, and what they must see."`
+	Explore   schema.Ordered[Goal]     `json:"explore,omitzero" doc:"Goals to pursue with no script, for the friction on the way."`
+
 	Policy policy.Policy `json:"policy,omitzero" doc:"What makes a rehearsal fail."`
 }
 
@@ -168,6 +173,7 @@ func (m *Manifest) fillDefaults() {
 	m.Database.fillDefaults()
 	m.Load.fillDefaults()
 	m.Oracle.fillDefaults()
+	m.Browser.fillDefaults()
 	m.Egress.settle()
 	m.settleIssuers()
 	m.Policy.FillDefaults()
