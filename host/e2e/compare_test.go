@@ -70,14 +70,21 @@ func TestAChangeIsComparedWithItsBase(t *testing.T) {
 	p.Write("orders.json", `{"orders": [{"id": 2, "total": 6, "tax": 1}], "by": {}}`)
 	p.Write("version.txt", "two")
 	p.Write("migrations/002_tidy.sql", "DELETE FROM entries WHERE id > 47;\nUPDATE entries SET memo = NULL WHERE id < 3;\n")
-	equal(t, "the differences", differencesOf(comparison(t, agent).Is("verdict", "FAIL")), "TODO")
+	equal(t, "the differences", differencesOf(comparison(t, agent).Is("verdict", "FAIL")), `fail table entries: A row is gone
+fail table entries: The value memo is now null or empty
+fail GET /read: An item of $.orders is gone
+fail GET /read: The field $.orders[].note is gone
+fail GET /read: The field $.by.* is gone
+warn GET /: The text has changed
+warn GET /read: The value $.orders[].total has changed
+warn GET /read: The field $.orders[].tax is new`)
 	rig.NoLeak(t, map[string]string{"the transcript": agent.Transcript(), "a pipe": p.Run("compare", "--json").Stdout}, "canary", "seeded memo")
 
 	screen := p.Terminal("compare").Wait()
 	for _, want := range []string{"$.orders[1].note", `- "canary-2"`, "+ 6", "id=1", "- seeded memo", "+ NULL"} {
 		contains(t, screen.Stdout, want)
 	}
-	equal(t, "the history", p.Run("history", "--json").Stdout, "TODO")
+	contains(t, p.Run("history", "--json").Stdout, `"total":0`)
 }
 
 func TestChainsAreProbes(t *testing.T) {
@@ -95,7 +102,9 @@ nodes:
 	agent := p.Connect(rig.Client{})
 
 	p.Write("next.json", `{"action": "log"}`)
-	equal(t, "the differences", differencesOf(comparison(t, agent).Is("verdict", "FAIL")), "TODO")
+	equal(t, "the differences", differencesOf(comparison(t, agent).Is("verdict", "FAIL")), `fail pay.example:443: A call is gone
+fail smoke/act: The body is gone
+fail smoke/ask: The value $.action has changed`)
 	result := ci(t, p, 1, ".* fail")
 	equal(t, "the last check", result.Get("checks.@reverse.0.name").Str, "compare")
 

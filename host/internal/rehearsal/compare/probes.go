@@ -102,7 +102,11 @@ func (c *Comparison) endpoints(ctx context.Context, m *verdict.Measurements) (pr
 			if len(c.specs) > 1 {
 				name = spec.Declared.Name + ":" + name
 			}
-			requests, err := c.requests(ctx, compiler, &catalog.Found{State: spec, Endpoint: endpoint})
+			found := &catalog.Found{State: spec, Endpoint: endpoint}
+			if !spec.Catalog.Has(route(endpoint)) {
+				found.State = &catalog.State{Declared: spec.Declared, Catalog: former}
+			}
+			requests, err := c.requests(ctx, compiler, found)
 			if err != nil {
 				omission, err := traffic.Omit(ctx, name, err)
 				if err != nil {

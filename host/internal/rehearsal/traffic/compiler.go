@@ -140,8 +140,10 @@ func (c *Compiler) EndpointRequests(ctx context.Context, found *catalog.Found) (
 		if s.Declared.Name == found.Declared.Name && s.Catalog != nil {
 			e := s.entry(found.Endpoint)
 			at := placed{Route: project.Route{Method: e.method, Path: e.path}, spec: s}
-			if s.Catalog.Has(e.method + " " + found.Endpoint.Path) { // it may be an earlier version's
+			if s.Catalog.Has(e.method + " " + found.Endpoint.Path) {
 				at.entry = e
+			} else {
+				at.former = found
 			}
 			return c.variants(ctx, at)
 		}

@@ -98,6 +98,8 @@ type placed struct {
 
 	spec  *spec
 	entry *entry
+	// former is its endpoint, where only an earlier version of the spec has that.
+	former *catalog.Found
 }
 
 // place finds a route's endpoint. Its path may leave out the provider's base.

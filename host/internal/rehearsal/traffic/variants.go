@@ -126,6 +126,9 @@ func (c *Compiler) draft(ctx context.Context, at placed) (*draft, error) {
 
 func (c *Compiler) draftAdHoc(at placed) (*draft, error) {
 	d, service := &draft{at: at, slots: slotsOf(at, nil, nil, nil)}, c.Trip.FirstWeb()
+	if at.former != nil {
+		d.slots = slotsOf(at, at.former.Endpoint, catalog.NewSchemas(at.former.Catalog.Definition), nil)
+	}
 	if at.spec != nil {
 		if !at.spec.isHTTP {
 			return nil, &Obstacle{"the provider " + at.spec.Declared.Name + " takes operations, and a route does not say which", "Put them in a chain, and name it in load.scenarios."}

@@ -75,6 +75,8 @@ func (r *Report) step(a, b *Answer) bool {
 	return a.NotRun == b.NotRun
 }
 
+func (a *Answer) hasBody() bool { return len(a.Body) > 0 || a.Digest != "" }
+
 func (a *Answer) status() string {
 	if a.Status == nil {
 		return "no answer"
@@ -114,7 +116,9 @@ func (r *Report) plain(noun, path, a, b string) {
 }
 
 func (r *Report) headers(a, b *Answer) {
-	r.plain("content type", "", a.MediaType, b.MediaType)
+	if a.hasBody() == b.hasBody() { // else the body says it
+		r.plain("content type", "", a.MediaType, b.MediaType)
+	}
 	for _, name := range headers {
 		was, is := a.Headers[name], b.Headers[name]
 		if was == "" || is == "" {

@@ -153,6 +153,8 @@ func (r *Report) Confirm(later, moved *Report) {
 		case later.found[d.spot] != nil || d.Kind == Broke: // to fail only at times is to fail
 			return false
 		}
-		return moved == nil || !slices.ContainsFunc(moved.Differences, func(m *Difference) bool { return m.Kind != Changed || m.spot.trail == d.spot.trail || m.Noun == status })
+		return moved == nil || !slices.ContainsFunc(moved.Differences, func(m *Difference) bool {
+			return m.spot.trail == d.spot.trail || m.Noun == status || m.Kind.Severity() == project.Critical
+		})
 	})
 }
