@@ -65,12 +65,12 @@ func (j *join) statement(seed int64, sampled bool) string {
 	for i, c := range j.columns {
 		list = append(list, fmt.Sprintf("%s::text AS v%d", c.sql, i))
 	}
-	from := j.tables[0].sql
+	from := []string{j.tables[0].sql}
 	if size := j.tables[0].pages; sampled && size > pages {
-		from += fmt.Sprintf(" TABLESAMPLE SYSTEM (%g) REPEATABLE (%d)", 100*pages/float64(size), seed)
+		from[0] += fmt.Sprintf(" TABLESAMPLE SYSTEM (%g) REPEATABLE (%d)", 100*pages/float64(size), seed)
 	}
 	for i, key := range j.on {
-		from += ", " + j.tables[i+1].sql
+		from = append(from, j.tables[i+1].sql)
 		for k := range key.from {
 			where = append(where, key.from[k].sql+" = "+key.to[k].sql)
 		}
@@ -80,5 +80,5 @@ func (j *join) statement(seed int64, sampled bool) string {
 			where = append(where, c.sql+" IS NULL")
 		}
 	}
-	return "SELECT " + strings.Join(list, ", ") + " FROM " + from + " WHERE " + strings.Join(append(where, "true"), " AND ")
+	return "SELECT " + strings.Join(list, ", ") + " FROM " + strings.Join(from, ", ") + " WHERE " + strings.Join(append(where, "true"), " AND ")
 }

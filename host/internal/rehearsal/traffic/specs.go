@@ -145,22 +145,22 @@ func fit(template, segments []string) string {
 	if len(template) != len(segments) {
 		return ""
 	}
-	rank := "+"
+	rank := []byte{'+'}
 	for i, part := range template {
 		switch literal := !strings.Contains(part, "{"); {
 		case literal && part == segments[i]:
-			rank += "3"
+			rank = append(rank, '3')
 		case literal && !strings.Contains(segments[i], "%") || project.Capture(part, segments[i]) == nil:
 			return ""
 		case literal:
-			rank += "3"
+			rank = append(rank, '3')
 		case project.Parameter.FindString(part) != part:
-			rank += "2"
+			rank = append(rank, '2')
 		default:
-			rank += "1"
+			rank = append(rank, '1')
 		}
 	}
-	return rank
+	return string(rank)
 }
 
 // IsSafe reports whether load.safe_routes names a whole path, which is a template or is as it goes on the wire.
