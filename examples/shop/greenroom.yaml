@@ -61,3 +61,6 @@ load:
 
 oracle:
   probes: [checkout]
+
+browser:
+  hosts: {shop.example: web}                         # where its mail's links lead

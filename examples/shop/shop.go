@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+	"crypto/rand"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -16,9 +18,10 @@ const maxQuantity = 100
 type shop struct {
 	store *store
 	feed  *feed
+	key   []byte
 }
 
-func newShop(s *store) *shop { return &shop{store: s, feed: newFeed()} }
+func newShop(s *store) *shop { return &shop{store: s, feed: newFeed(), key: []byte(rand.Text())} }
 
 func (s *shop) routes() *http.ServeMux {
 	mux := http.NewServeMux()
@@ -37,6 +40,7 @@ func (s *shop) routes() *http.ServeMux {
 		w.Header().Set("Content-Type", "application/yaml")
 		fmt.Fprint(w, spec)
 	})
+	s.routePages(mux)
 	return mux
 }
 
@@ -83,17 +87,25 @@ func (s *shop) createOrder(w http.ResponseWriter, r *http.Request) error {
 	if body.Quantity < 1 || body.Quantity > maxQuantity {
 		return invalid("quantity", "quantity must be from 1 to %d", maxQuantity)
 	}
-	o, err := s.store.createOrder(r.Context(), body.SKU, body.Quantity)
+	o, err := s.place(r.Context(), guest, body.SKU, body.Quantity)
 	if errors.Is(err, errNotFound) {
 		return invalid("sku", "no product has the sku %q; GET /products lists them", body.SKU)
 	} else if err != nil {
 		return err
 	}
-	s.feed.publish("order.created", o)
-	s.sendReceipt(r.Context(), o)
 	w.Header().Set("Location", fmt.Sprint("/orders/", o.ID))
 	reply(w, http.StatusCreated, o)
 	return nil
+}
+
+// place makes an order, and tells of it.
+func (s *shop) place(ctx context.Context, user int64, sku string, quantity int64) (order, error) {
+	o, err := s.store.createOrder(ctx, user, sku, quantity)
+	if err == nil {
+		s.feed.publish("order.created", o)
+		s.sendReceipt(ctx, user, o)
+	}
+	return o, err
 }
 
 func (s *shop) listOrders(w http.ResponseWriter, r *http.Request) error {

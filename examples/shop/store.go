@@ -76,11 +76,19 @@ func (s *store) product(ctx context.Context, sku string) (product, error) {
 	return one[product](ctx, s, "SELECT "+productColumns+" FROM products WHERE sku = $1", sku)
 }
 
-func (s *store) createOrder(ctx context.Context, sku string, quantity int64) (order, error) {
+// enrol returns the user who has an address, making them if need be.
+func (s *store) enrol(ctx context.Context, email, name string) (user int64, err error) {
+	err = s.pool.QueryRow(ctx, `
+		INSERT INTO users (email, full_name) VALUES ($1, $2)
+		ON CONFLICT (email) DO UPDATE SET email = excluded.email RETURNING id`, email, name).Scan(&user)
+	return user, err
+}
+
+func (s *store) createOrder(ctx context.Context, user int64, sku string, quantity int64) (order, error) {
 	return one[order](ctx, s, `
 		INSERT INTO orders (user_id, sku, quantity, total_cents)
 		SELECT $1, sku, $3, price_cents * $3::integer FROM products WHERE sku = $2
-		RETURNING `+orderColumns, guest, sku, quantity)
+		RETURNING `+orderColumns, user, sku, quantity)
 }
 
 // orders returns a page of orders, oldest first, and how many there are.
