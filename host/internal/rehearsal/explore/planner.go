@@ -22,6 +22,8 @@ type Situation struct {
 	Page     *browser.Page
 	// Offers are all that may be done now. What must be avoided, or leads out of the application, is not among them.
 	Offers []Offer
+	// Behind are the offers of the pages on the way here, to which Back returns one by one.
+	Behind []Offer
 	// Trail is what has been done, oldest first.
 	Trail []Turn
 	// Left is how many more moves there may be.
