@@ -92,6 +92,7 @@ func (d doctor) check(ctx context.Context, call *tool.Call, _ *tool.None) (*Repo
 		v.checkServices(ctx)
 		v.checkBase(ctx)
 	}
+	v.checkModel()
 	v.conclude()
 	return &v.report, ctx.Err()
 }

@@ -532,6 +532,72 @@
   meaning: The manifest has no webhook for that provider, or the running service has no secret that could sign one. Nothing was sent.
   next: Give `webhooks` in greenroom.yaml the path and the secret's variable, and call `start_environment` again.
 
+- id: GR-MOD-001
+  code: SAFETY_UNAVAILABLE
+  exit: 2
+  docs: docs/model.md
+  meaning: The model's setting, its budget or its ledger cannot be used. No model was called.
+  next: Ask a person to run `greenroom model set`.
+
+- id: GR-MOD-002
+  code: BUDGET_EXCEEDED
+  exit: 3
+  docs: docs/model.md
+  meaning: The monthly cap has no room for the call, which was not sent.
+  next: Ask a person to run `greenroom model budget` with a higher cap, or wait for the next month.
+
+- id: GR-MOD-003
+  code: SEND_FAILED
+  exit: 1
+  docs: docs/model.md
+  meaning: The model's endpoint rejected the key.
+  next: Ask a person to run `greenroom model set` with a key that is current and may use the model.
+
+- id: GR-MOD-004
+  code: SEND_FAILED
+  exit: 1
+  docs: docs/model.md
+  meaning: The key is good, and its account has no balance left or is at its own spending limit.
+  next: Add credit, or raise the limit, in the provider's billing settings. Waiting or a new key will not help.
+
+- id: GR-MOD-005
+  code: SEND_FAILED
+  exit: 1
+  docs: docs/model.md
+  meaning: The endpoint does not serve the model, or not to this key.
+  next: Ask a person to run `greenroom model set` with a name from the provider's list of models.
+
+- id: GR-MOD-006
+  code: SEND_FAILED
+  exit: 3
+  retryable: true
+  docs: docs/model.md
+  meaning: The model's provider is throttling the account.
+  next: Try again in a minute. The key is good.
+
+- id: GR-MOD-007
+  code: SEND_FAILED
+  exit: 3
+  retryable: true
+  docs: docs/model.md
+  meaning: The model's provider is failing or overloaded.
+  next: Change nothing, and try again later. The provider's status page may say when.
+
+- id: GR-MOD-008
+  code: SEND_FAILED
+  exit: 3
+  retryable: true
+  docs: docs/model.md
+  meaning: Nothing answered at the model's endpoint in time.
+  next: Check the endpoint's URL, that its server runs, and this machine's network, proxy and certificates.
+
+- id: GR-MOD-009
+  code: SEND_FAILED
+  exit: 1
+  docs: docs/model.md
+  meaning: The model's endpoint answered with something that is neither a completion nor a known failure.
+  next: Ask a person to run `greenroom model set` with the API that the server speaks, and its base URL.
+
 - id: GR-PLG-001
   code: UNSUPPORTED
   exit: 3

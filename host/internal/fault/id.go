@@ -93,6 +93,16 @@ const (
 	UnknownEvent ID = "GR-WHK-001"
 	NoWebhook    ID = "GR-WHK-002"
 
+	ModelSetting   ID = "GR-MOD-001"
+	ModelCap       ID = "GR-MOD-002"
+	ModelKey       ID = "GR-MOD-003"
+	ModelBalance   ID = "GR-MOD-004"
+	ModelUnserved  ID = "GR-MOD-005"
+	ModelThrottled ID = "GR-MOD-006"
+	ModelOutage    ID = "GR-MOD-007"
+	ModelSilent    ID = "GR-MOD-008"
+	ModelAnswer    ID = "GR-MOD-009"
+
 	PluginMissing  ID = "GR-PLG-001"
 	PluginCrashed  ID = "GR-PLG-002"
 	PluginMismatch ID = "GR-PLG-003"

@@ -22,6 +22,12 @@ const (
 	Command  Scheme = "command"
 )
 
+// Where the model's key is kept. It is for its own endpoint alone, so no manifest may refer to it.
+const (
+	ModelEntry    = "greenroom-model-key"
+	ModelVariable = "GREENROOM_MODEL_KEY"
+)
+
 // A Ref says where a secret is.
 type Ref struct {
 	Scheme Scheme
@@ -51,6 +57,9 @@ func ParseRef(s string) (Ref, error) {
 	}
 	if ref.Name == "" && ref.Path == "" {
 		return Ref{}, fmt.Errorf("has nothing after %q", ref.Scheme+":")
+	}
+	if ref.Scheme == Env && strings.EqualFold(ref.Name, ModelVariable) || ref.Scheme == Keychain && strings.EqualFold(ref.Name, ModelEntry) {
+		return Ref{}, errors.New("names the model's key, which goes only to the model; keep this secret under another name")
 	}
 	return ref, nil
 }

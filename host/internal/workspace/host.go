@@ -8,11 +8,14 @@ import (
 	"io"
 	"log/slog"
 	"net/url"
+	"os"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/greenroom-dev/greenroom/host/internal/approval"
+	"github.com/greenroom-dev/greenroom/host/internal/model"
 	"github.com/greenroom-dev/greenroom/host/internal/plugin"
 	"github.com/greenroom-dev/greenroom/host/internal/project"
 	"github.com/greenroom-dev/greenroom/host/internal/secret"
@@ -80,6 +83,7 @@ type Workspace struct {
 // NewHost starts nothing and writes nothing.
 func NewHost(opts Options) *Host {
 	redactor := &secret.Redactor{}
+	redactor.Add(secret.ModelEntry, strings.TrimSpace(os.Getenv(secret.ModelVariable)))
 	log := redactor.Writer(opts.Stderr)
 	return &Host{
 		Options:   opts,
@@ -91,6 +95,9 @@ func NewHost(opts Options) *Host {
 		checkouts: map[string]*Checkout{},
 	}
 }
+
+// Model returns the settings of the machine's language model.
+func (h *Host) Model() *model.Settings { return model.In(h.Home, h.Vault, h.Redactor) }
 
 // Open returns the workspace of the manifest as it is on disk now.
 func (h *Host) Open() (*Workspace, error) {

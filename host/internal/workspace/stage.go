@@ -69,9 +69,10 @@ func (a *Access) Life(env *project.Environment) string {
 }
 
 // SeesValues reports whether the caller may see those of a private answer. An agent can write show itself, so it counts once it is accepted.
-func (a *Access) SeesValues() bool {
-	return a.Caller.Person || a.Policy.RehearsalBodies == policy.Show && a.Trusted()
-}
+func (a *Access) SeesValues() bool { return a.Caller.Person || a.ShowsValues() }
+
+// ShowsValues reports whether those may go to a model, be it the agent's or the planner's, whoever is calling.
+func (a *Access) ShowsValues() bool { return a.Policy.RehearsalBodies == policy.Show && a.Trusted() }
 
 // Withholds reports whether the caller gets no values from an environment.
 func (a *Access) Withholds(env *project.Environment) bool { return a.Private(env) && !a.SeesValues() }
