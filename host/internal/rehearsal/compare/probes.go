@@ -102,11 +102,7 @@ func (c *Comparison) endpoints(ctx context.Context, m *verdict.Measurements) (pr
 			if len(c.specs) > 1 {
 				name = spec.Declared.Name + ":" + name
 			}
-			found := &catalog.Found{State: spec, Endpoint: endpoint}
-			if !spec.Catalog.Has(route(endpoint)) {
-				found.State = &catalog.State{Declared: spec.Declared, Catalog: former}
-			}
-			requests, err := c.requests(ctx, compiler, found)
+			requests, err := c.requests(ctx, compiler, spec, endpoint)
 			if err != nil {
 				omission, err := traffic.Omit(ctx, name, err)
 				if err != nil {
@@ -145,11 +141,14 @@ func reads(versions ...*catalog.Catalog) (endpoints []*protocol.Endpoint, _ erro
 	return endpoints, nil
 }
 
-func (c *Comparison) requests(ctx context.Context, compiler *traffic.Compiler, found *catalog.Found) ([]send.Request, error) {
-	if found.Endpoint.Streams {
+func (c *Comparison) requests(ctx context.Context, compiler *traffic.Compiler, spec *catalog.State, endpoint *protocol.Endpoint) ([]send.Request, error) {
+	if endpoint.Streams {
 		return nil, &traffic.Obstacle{Why: "it streams"}
 	}
-	requests, err := compiler.EndpointRequests(ctx, found)
+	if !spec.Catalog.Has(route(endpoint)) {
+		spec = &catalog.State{Declared: spec.Declared, Catalog: c.former[spec.Declared.Name]}
+	}
+	requests, err := compiler.EndpointRequests(ctx, &catalog.Found{State: spec, Endpoint: endpoint})
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package diff
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -139,23 +140,14 @@ func (m *matching) by(a, b []outline, key func(outline) trail) {
 	}
 }
 
-// byLikeness pairs those that share the most values. One that many items have says little, and would take quadratic time.
+// byLikeness pairs those that share the most values.
 func (m *matching) byLikeness(a, b []outline, may func(i, j int) bool) {
-	const common = 32
-	holders := map[trail][]int{}
-	for j, o := range b {
-		for _, leaf := range o.leaves {
-			if !m.taken[j] && len(holders[leaf]) <= common {
-				holders[leaf] = append(holders[leaf], j)
-			}
-		}
-	}
-	votes := map[int]int{}
+	holders, votes := m.holders(b), map[int]int{}
 	likest := func(i int) (best, most int) {
 		clear(votes)
 		for _, leaf := range a[i].leaves {
 			for _, j := range holders[leaf] {
-				if len(holders[leaf]) > common || !may(i, j) {
+				if !may(i, j) {
 					continue
 				}
 				if votes[j]++; votes[j] > most || votes[j] == most && j < best {
@@ -179,6 +171,21 @@ func (m *matching) byLikeness(a, b []outline, may func(i, j int) bool) {
 			m.pair(i, j)
 		}
 	}
+}
+
+// holders lists the unpaired items that have each value. One that many have says little, and would take quadratic time.
+func (m *matching) holders(b []outline) map[trail][]int {
+	const common = 32
+	holders := map[trail][]int{}
+	for j, o := range b {
+		for _, leaf := range o.leaves {
+			if !m.taken[j] && len(holders[leaf]) <= common {
+				holders[leaf] = append(holders[leaf], j)
+			}
+		}
+	}
+	maps.DeleteFunc(holders, func(_ trail, items []int) bool { return len(items) > common })
+	return holders
 }
 
 func (m *matching) crosses() bool {
