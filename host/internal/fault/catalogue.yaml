@@ -518,6 +518,20 @@
   meaning: The load could not be planned or sent. That says nothing of the application.
   next: Correct the load block of greenroom.yaml, or the file of traffic that it names.
 
+- id: GR-BRW-001
+  code: SAFETY_UNAVAILABLE
+  exit: 3
+  docs: docs/workflows.md
+  meaning: No browser could be started, or it stopped during the run. That says nothing of the application.
+  next: Run `greenroom doctor`, which starts Chrome or Chromium and says what is missing.
+
+- id: GR-BRW-002
+  code: NOT_FOUND
+  exit: 2
+  docs: docs/workflows.md
+  meaning: The manifest has no workflow of that name, or none at all.
+  next: Use a name under `workflows` in greenroom.yaml.
+
 - id: GR-WHK-001
   code: INVALID_ARGUMENT
   exit: 2

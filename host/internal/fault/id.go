@@ -90,6 +90,9 @@ const (
 	NoRelease      ID = "GR-ENV-006"
 	NoLoad         ID = "GR-ENV-007"
 
+	NoBrowser  ID = "GR-BRW-001"
+	NoWorkflow ID = "GR-BRW-002"
+
 	UnknownEvent ID = "GR-WHK-001"
 	NoWebhook    ID = "GR-WHK-002"
 

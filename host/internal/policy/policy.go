@@ -75,6 +75,12 @@ const (
 	MoreBlocks  Rule = "blocks_increased"
 	NotSent     Rule = "route_not_sent"
 
+	WorkflowFailed     Rule = "workflow_failed"
+	WorkflowFlaky      Rule = "workflow_flaky"
+	WorkflowBlocked    Rule = "workflow_blocked"
+	WorkflowUnverified Rule = "workflow_unverified"
+	NoneVerified       Rule = "workflows_unverified"
+
 	CriticalDifference Rule = "critical_difference"
 	MajorDifference    Rule = "major_difference"
 	MinorDifference    Rule = "minor_difference"
@@ -90,6 +96,7 @@ var defaults = map[Rule]Level{
 	Stalled: Fail, FailedUnderLoad: Fail, OldCodeBreaks: Fail,
 	Behind: Warn, EgressBlocked: Warn, EgressUnhandled: Warn,
 	SlowRoute: Fail, RouteErrors: Fail, SlowerRoute: Fail, MoreQueries: Fail, MoreBlocks: Fail, NotSent: Warn,
+	WorkflowFailed: Fail, WorkflowFlaky: Warn, WorkflowBlocked: Warn, WorkflowUnverified: Warn,
 	ChainFailed: Fail, Drifted: Warn, BreakingChange: Fail,
 }
 
@@ -104,6 +111,8 @@ type Policy struct {
 	LockFail schema.Duration       `json:"lock_fail,omitzero" doc:"A migration fails if it blocks a table for longer. Default: 2s, or lock_warn if that is more."`
 	Cleanup  Level                 `json:"cleanup,omitempty" doc:"The level of what a teardown leaves behind. Default: fail."`
 	Rules    schema.Ordered[Level] `json:"rules,omitzero" doc:"The level of a rule's findings: fail, warn or off."`
+
+	WorkflowsUnverified Level `json:"workflows_unverified,omitempty" doc:"The level of a run in which no workflow reached a verdict. Default: warn."`
 
 	RehearsalBodies Bodies `json:"rehearsal_bodies,omitempty" enum:"summary,show" doc:"What an agent gets of an answer in the rehearsal environment, where the rows came from production. Default: summary."`
 }
@@ -120,6 +129,7 @@ const (
 // FillDefaults leaves no threshold unset.
 func (p *Policy) FillDefaults() {
 	p.Cleanup, p.RehearsalBodies = cmp.Or(p.Cleanup, Fail), cmp.Or(p.RehearsalBodies, Summary)
+	p.WorkflowsUnverified = cmp.Or(p.WorkflowsUnverified, Warn)
 	p.LockFail = cmp.Or(p.LockFail, max(p.LockWarn, schema.Duration(2*time.Second)))
 	p.LockWarn = cmp.Or(p.LockWarn, min(p.LockFail, schema.Duration(500*time.Millisecond)))
 }
@@ -128,6 +138,9 @@ func (p *Policy) FillDefaults() {
 func (p Policy) Level(rule Rule) Level {
 	if rule == LeftBehind {
 		return cmp.Or(p.Cleanup, Fail)
+	}
+	if rule == NoneVerified {
+		return cmp.Or(p.WorkflowsUnverified, Warn)
 	}
 	level, settable := defaults[rule]
 	if lint, ok := lints[rule]; ok {

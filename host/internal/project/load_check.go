@@ -91,7 +91,15 @@ func (p *Project) checkValues() error {
 	return nil
 }
 
-func (p *Project) checkLoadSenders() error {
+func (p *Project) checkLoadSenders() (err error) {
+	for i, sender := range p.Load.Senders {
+		err = cmp.Or(err, p.checkSender(inLoad("senders", strconv.Itoa(i)), sender))
+	}
+	return err
+}
+
+// checkSender is for one of the rehearsal environment.
+func (p *Project) checkSender(at []string, sender string) error {
 	env, _ := p.Environments.Get(RehearsalEnvironment)
 	known, open := []string{Anonymous}, false
 	for _, auth := range env.Auth.All() {
@@ -99,10 +107,8 @@ func (p *Project) checkLoadSenders() error {
 		// Only its plugin can say whether one that lists nobody has a directory.
 		open = open || len(auth.Senders) == 0
 	}
-	for i, sender := range p.Load.Senders {
-		if !slices.Contains(known, sender) && (!open || !IsSenderID(sender)) {
-			return p.Errorf(inLoad("senders", strconv.Itoa(i)), "is %q, which no auth provider lists; there are: %s", text.Line(sender, 80), text.List(known))
-		}
+	if !slices.Contains(known, sender) && (!open || !IsSenderID(sender)) {
+		return p.Errorf(at, "is %q, which no auth provider lists; there are: %s", text.Line(sender, 80), text.List(known))
 	}
 	return nil
 }

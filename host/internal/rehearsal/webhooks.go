@@ -111,15 +111,7 @@ func (s *Service) sendEvent(ctx context.Context, call *tool.Call, in *SendEvent)
 	if err != nil {
 		return nil, err
 	}
-	hook, err := webhook.Find(call.Webhooks, in.Provider)
-	if err != nil {
-		return nil, err
-	}
-	catalogue, err := webhook.Load(hook.Provider)
-	if err != nil {
-		return nil, err
-	}
-	event, err := catalogue.Make(in.Event, in.Fields, time.Now())
+	hook, event, err := webhook.Make(call.Webhooks, in.Provider, in.Event, in.Fields)
 	if err != nil {
 		return nil, err
 	}

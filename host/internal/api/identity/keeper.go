@@ -51,6 +51,9 @@ func (c *Credential) SameAs(other *Credential) bool {
 	return slices.Equal(c.Fields, other.Fields) && slices.Equal(c.Signing, other.Signing)
 }
 
+// AllSecrets returns what must be masked wherever it may be echoed.
+func (c *Credential) AllSecrets() []string { return c.secrets }
+
 func (c *Credential) listSecrets() {
 	all := slices.DeleteFunc(slices.Concat(secretsOf(c.Fields), c.Secrets, []string{c.Token}), func(s string) bool { return s == "" })
 	slices.Sort(all)

@@ -40,6 +40,14 @@ func (t *Trip) readUploads(ctx context.Context, uploads schema.Ordered[string]) 
 	return files, nil
 }
 
+// Uploadable returns the absolute path of a file that overrides.files could send.
+func (t *Trip) Uploadable(ctx context.Context, written string) (string, error) {
+	if _, err := t.readUpload(ctx, written, maxUploadBytes); err != nil {
+		return "", fault.PathRejected.New("%s cannot be uploaded: %v", text.Line(written, 200), err)
+	}
+	return t.Path(written), nil
+}
+
 // readUpload gives one answer for a file that is absent and one that is outside
 // the checkout, so that it cannot be used to look around the machine.
 func (t *Trip) readUpload(ctx context.Context, written string, room int64) ([]byte, error) {

@@ -131,6 +131,14 @@ func (r *Runner) track(id string, cancel context.CancelFunc) {
 	}
 }
 
+type idKey struct{}
+
+// ID returns that of the run whose Check was given ctx, or "".
+func ID(ctx context.Context) string {
+	id, _ := ctx.Value(idKey{}).(string)
+	return id
+}
+
 func (l *live) carryOut(parent context.Context) {
 	ctx, cancel := context.WithCancelCause(parent)
 	defer cancel(nil)
@@ -140,7 +148,7 @@ func (l *live) carryOut(parent context.Context) {
 		}
 	}()
 	measured, status := &verdict.Measurements{}, Finished
-	err := l.check(sdk.WithProgress(ctx, l.note), measured)
+	err := l.check(sdk.WithProgress(context.WithValue(ctx, idKey{}, l.row.ID), l.note), measured)
 	switch {
 	case err == nil:
 	case errors.Is(context.Cause(ctx), errCancelled):

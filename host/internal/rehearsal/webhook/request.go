@@ -4,13 +4,29 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/greenroom-dev/greenroom/host/internal/api/send"
 	"github.com/greenroom-dev/greenroom/host/internal/fault"
 	"github.com/greenroom-dev/greenroom/host/internal/project"
+	"github.com/greenroom-dev/greenroom/host/internal/schema"
 	"github.com/greenroom-dev/greenroom/host/internal/text"
 	"github.com/greenroom-dev/greenroom/proto/sdk/runtime"
 )
+
+// Make returns a new event, and the one of the manifest's webhooks that takes it.
+func Make(hooks schema.Ordered[project.Webhook], provider, name string, fields Fields) (project.Webhook, *Event, error) {
+	hook, err := Find(hooks, provider)
+	if err != nil {
+		return hook, nil, err
+	}
+	catalogue, err := Load(hook.Provider)
+	if err != nil {
+		return hook, nil, err
+	}
+	event, err := catalogue.Make(name, fields, time.Now())
+	return hook, event, err
+}
 
 // Request returns the event as its provider would deliver it, signed with the secret in the service's own variables.
 func (e *Event) Request(hook project.Webhook, origin string, env []runtime.Variable) (send.Request, error) {
