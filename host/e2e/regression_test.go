@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -22,7 +23,7 @@ type shopClone struct {
 func cloneShop(t *testing.T) *shopClone {
 	t.Helper()
 	s := &shopClone{withPostgres(t, "").Sealed(), t}
-	if err := os.CopyFS(s.Dir, os.DirFS(filepath.Join(rig.Root(), "examples", "shop"))); err != nil {
+	if err := errors.Join(os.RemoveAll(s.Dir), os.CopyFS(s.Dir, os.DirFS(filepath.Join(rig.Root(), "examples", "shop")))); err != nil {
 		t.Fatal(err)
 	}
 	s.Setenv("PRODUCTION_DATABASE_URL", rig.ShopProduction(t, 5000).URL)
@@ -108,7 +109,7 @@ func TestTenComparisonsOfTheShopWithItselfPass(t *testing.T) {
 
 func TestThePreviousShopServesThroughAMigration(t *testing.T) {
 	s := cloneShop(t)
-	s.Write("greenroom.yaml", s.Read("greenroom.yaml")+"policy: {rules: {lock_held: off, rename_column: off}}\n")
+	s.Write("greenroom.yaml", s.Read("greenroom.yaml")+"policy: {rules: {lock_held: off, rename_in_use: off}}\n")
 	s.Trust()
 	const file = "db/migrations/004_change.sql"
 
