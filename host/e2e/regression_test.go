@@ -115,7 +115,7 @@ func TestThePreviousShopServesThroughAMigration(t *testing.T) {
 
 	s.Write(file, "CREATE TABLE wishes (id bigint PRIMARY KEY);")
 	result := s.verdict(0, "migrations", "--load")
-	contains(t, result.Get("summary").Str, "and 0 of", "still answers the 6 routes")
+	contains(t, result.Get("summary").Str, "and 0 of", "still answers 6 routes")
 
 	s.Write(file, "LOCK orders; SELECT pg_sleep(4);")
 	result = s.verdict(1, "migrations", "--load")

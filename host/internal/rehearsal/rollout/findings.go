@@ -75,12 +75,7 @@ func (o *observed) findStall(m *verdict.Measurements, p policy.Policy) {
 }
 
 func (o *observed) findBreaks(m *verdict.Measurements, ailing, broken byRoute) {
-	breaks, worked := 0, map[string]bool{}
-	for _, route := range o.before {
-		if _, already := ailing.Get(route.Name); !already && route.Errors < route.Count {
-			worked[route.Name] = true
-		}
-	}
+	breaks, before, after := 0, succeeded(o.before), succeeded(o.after)
 	for name, faults := range broken.All() {
 		if _, already := ailing.Get(name); !already {
 			breaks++
@@ -90,14 +85,34 @@ func (o *observed) findBreaks(m *verdict.Measurements, ailing, broken byRoute) {
 	for name, faults := range ailing.All() {
 		m.Evidence = append(m.Evidence, verdict.Reference{Kind: "route_not_tried", Name: name, Detail: "it gave " + faults.how + " before the migrations"})
 	}
+	worked := 0
+	for _, name := range before {
+		if slices.Contains(after, name) {
+			worked++
+		} else if _, found := broken.Get(name); !found {
+			m.Findings = append(m.Findings, verdict.Finding{
+				Rule: policy.OldCodeBreaks, Where: name, Count: tries, Mild: true, Title: "It succeeded before the migrations, and gives only a 4xx after them",
+				Fix: "Unless the mix deleted its rows or its credential expired, look for an error of the database's that is answered as the caller's.",
+			})
+		}
+	}
 	switch {
 	case breaks > 0:
 		m.Say("On the new schema it fails on %s.", text.Count(breaks, "route"))
-	case len(worked) == 0:
-		m.Gaps = append(m.Gaps, "no route of the previous release succeeded before the migrations, so nothing shows that it survives them")
+	case worked == 0:
+		m.Gaps = append(m.Gaps, "no route of the previous release succeeded both before and after the migrations, so nothing shows that it survives them")
 	default:
-		m.Say("On the new schema it still answers the %s that it did before.", text.Count(len(worked), "route"))
+		m.Say("On the new schema it still answers %s.", text.Count(worked, "route"))
 	}
+}
+
+func succeeded(routes []load.Tally) (names []string) {
+	for _, route := range routes {
+		if route.Errors < route.Count && !slices.Contains(names, route.Name) {
+			names = append(names, route.Name)
+		}
+	}
+	return names
 }
 
 // faults are the failures that are the application's. A 4xx is none, since the mix may have deleted a row that it asks for.
