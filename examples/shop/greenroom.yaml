@@ -61,6 +61,7 @@ load:
 
 oracle:
   probes: [checkout]
+  fail_on: major
 
 browser:
   hosts: {shop.example: web}                         # where its mail's links lead

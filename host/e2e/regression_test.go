@@ -71,7 +71,7 @@ func TestEachRegressionSeededInTheShopIsCaught(t *testing.T) {
 	for _, c := range []struct{ name, file, was, is, finding string }{
 		{"a dropped field", "store.go", `json:"totalCents"`, `json:"-"`, "totalCents"},
 		{"a changed status", "shop.go", "reply(w, http.StatusCreated, o)", "reply(w, http.StatusOK, o)", "201"},
-		{"a row no longer written", "shop.go", "reply(w, http.StatusOK, o)", "_, _ = s.store.deleteOrder(r.Context(), id)\n\treply(w, http.StatusOK, o)", "public.orders"},
+		{"a row no longer written", "shop.go", "reply(w, http.StatusOK, o)", "_, _ = s.store.deleteOrder(r.Context(), id)\n\treply(w, http.StatusOK, o)", "A row is gone"},
 		{"an N+1 query", "shop.go", "orders, total, err := s.store.orders(r.Context(), p)", nPlusOne, "queries"},
 		{"a dropped index", "db/migrations/004_drop.sql", "", "DROP INDEX orders_user_id_idx;", "blocks"},
 	} {
@@ -83,7 +83,6 @@ func TestEachRegressionSeededInTheShopIsCaught(t *testing.T) {
 		}
 		out := s.Run("compare", "--json")
 		failures := gjson.Get(out.Stdout, `findings.items.#(level=="fail")#`).Raw
-		t.Log(c.name, gjson.Get(out.Stdout, `findings.items`).Raw)
 		if out.Status != 1 || !strings.Contains(failures, c.finding) {
 			t.Errorf("%s: compare exited %d, with no failure about %s:\n%s%s", c.name, out.Status, c.finding, out.Stdout, out.Stderr)
 		}
@@ -100,7 +99,7 @@ func TestTenComparisonsOfTheShopWithItselfPass(t *testing.T) {
 	s := cloneShop(t)
 	for i := range 10 {
 		if i == 5 { // the rest have the specs' own probes
-			s.Edit("greenroom.yaml", "probes: [checkout]", "fail_on: minor")
+			s.Edit("greenroom.yaml", "  probes: [checkout]\n", "")
 			s.Trust()
 		}
 		equal(t, "the findings", s.verdict(0, "compare").Get("findings.items").Raw, "[]")

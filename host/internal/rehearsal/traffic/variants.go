@@ -131,7 +131,7 @@ func (c *Compiler) draftAdHoc(at placed) (*draft, error) {
 	}
 	if at.spec != nil {
 		if !at.spec.isHTTP {
-			return nil, &Obstacle{"the provider " + at.spec.Declared.Name + " takes operations, and a route does not say which", "Put them in a chain, and name it in load.scenarios."}
+			return nil, &Obstacle{"the provider " + at.spec.Declared.Name + " takes operations, and a route does not say which", "Only plain HTTP routes can be sent as load."}
 		}
 		as := identity.Ruled(at.spec.Declared, identity.Route{Method: at.Method, Paths: []string{strings.TrimPrefix(at.Path, at.spec.base)}})
 		service, d.auth, d.AuthProvider, d.Sender, d.Org = at.spec.Declared.Service, as.Provider, as.Provider, as.Sender, as.Org
