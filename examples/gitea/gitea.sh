@@ -15,6 +15,8 @@ USER = $DB_USER
 PASSWD = $DB_PASSWORD
 [security]
 INSTALL_LOCK = true
+[service]
+REGISTER_EMAIL_CONFIRM = true
 [mailer]
 ENABLED = true
 FROM = gitea@example.com

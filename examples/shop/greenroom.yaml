@@ -65,3 +65,24 @@ oracle:
 
 browser:
   hosts: {shop.example: web}                         # where its mail's links lead
+
+personas:
+  buyer:
+    magic_link: {at: /signup, to: buyer@example.test, expect: You are signed in}
+
+workflows:
+  first_order:
+    steps:
+      - goto: /
+      - click: Sign up
+      - fill: {label: Email, with: "new-{{unique}}@example.test"}
+      - click: Create account
+      - expect: Check your inbox
+      - open_link: "new-{{unique}}@example.test"
+      - click: {text: Order, near: Enamel mug}
+      - fill: {label: Quantity, with: "2"}
+      - click: Place order
+      - expect: Thank you
+
+explore:
+  buy: {persona: buyer, goal: Place an order, until: Thank you}

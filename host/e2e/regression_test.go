@@ -1,9 +1,6 @@
 package e2e
 
 import (
-	"errors"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -19,31 +16,10 @@ type shopClone struct {
 	t *testing.T
 }
 
-// cloneShop commits the shop's program too. Its own build would fetch modules, and tests reach only loopback.
 func cloneShop(t *testing.T) *shopClone {
 	t.Helper()
-	s := &shopClone{withPostgres(t, "").Sealed(), t}
-	if err := errors.Join(os.RemoveAll(s.Dir), os.CopyFS(s.Dir, os.DirFS(filepath.Join(rig.Root(), "examples", "shop")))); err != nil {
-		t.Fatal(err)
-	}
-	s.Setenv("PRODUCTION_DATABASE_URL", rig.ShopProduction(t, 5000).URL)
-	s.Edit("greenroom.yaml", "    build: go build -o bin/shop .\n", "")
-	s.Edit("greenroom.yaml", "duration: 20s", "duration: 2s")
-	s.Edit("greenroom.yaml", "  thresholds: {p95: 250ms}\n", "")
-	s.Edit("greenroom.yaml", "rate: 200", "rate: 50")
-	s.build()
-	gitIn(t, s.Dir, "init", "-qb", "main")
-	gitIn(t, s.Dir, "config", "core.compression", "0")
-	commitChange(t, s.Project)
-	gitIn(t, s.Dir, "checkout", "-qb", "change")
-	s.Trust()
-	succeeds(t, s.Run("golden", "refresh"))
-	return s
-}
-
-func (s *shopClone) build() {
-	s.t.Helper()
-	rig.BuildShop(s.t, s.Dir)
+	t.Parallel()
+	return &shopClone{rig.CloneShop(t, 5000), t}
 }
 
 // undo makes the working tree what main has.
@@ -79,7 +55,7 @@ func TestEachRegressionSeededInTheShopIsCaught(t *testing.T) {
 			s.Write(c.file, c.is)
 		} else {
 			s.Edit(c.file, c.was, c.is)
-			s.build()
+			rig.BuildShop(t, s.Dir)
 		}
 		out := s.Run("compare", "--json")
 		failures := gjson.Get(out.Stdout, `findings.items.#(level=="fail")#`).Raw
@@ -88,7 +64,7 @@ func TestEachRegressionSeededInTheShopIsCaught(t *testing.T) {
 		}
 	}
 	s.Edit("shop.go", "orders, total, err := s.store.orders(r.Context(), p)", nPlusOne)
-	s.build()
+	rig.BuildShop(t, s.Dir)
 	succeeds(t, s.Run("up"))
 	failures := load(t, s.Project, 1, "mix", "--baseline").Get(`findings.items.#(level=="fail")#`)
 	equal(t, "the route with more queries", failures.Get(`#(rule=="queries_increased")#.where`).Raw, `["GET /orders"]`)

@@ -74,6 +74,8 @@ func TestAnAgentRehearsesGiteaOverMCPAlone(t *testing.T) {
 		return agent.OK("inspect_egress_firewall", inGitea).Get(`hosts.#(host=="hooks.customer.example").mode`).Str == "block"
 	})
 	agent.OK("inspect_egress_firewall", inGitea).Is("counts.allow", "0").Is(`hosts.#(host=="smtp.example.com").mode`, "capture")
+	agent.Ended("gitea", agent.OK("run_browser_workflows", inGitea)).Is("verdict", "PASS").Is("findings.total", "0")
+	agent.Send(`{"endpointId": "gitea:issueSearchIssues", "overrides": {"query": {"type": "issues"}}, "expect": {"map(select(.title == \"The first issue\")) | length": 1}}`).Is("expect.passed", "1")
 	passes("teardown_environment", `{"project_id": "gitea", "branch": "default"}`)
 	rig.NoLeak(t, map[string]string{"the transcript": agent.Transcript()}, "brindlemail", "Quenneville")
 }

@@ -1,7 +1,10 @@
 package rig
 
 import (
+	"os"
+	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/greenroom-dev/greenroom/host/e2e/shop"
@@ -37,4 +40,34 @@ func BuildShop(tb testing.TB, dir string) {
 	if err := shop.Source(dir).Build(tb.Context(), filepath.Join(dir, "bin", "shop")); err != nil {
 		tb.Fatal(err)
 	}
+}
+
+// CloneShop returns a copy of examples/shop on a branch of main, with a golden and a shorter load. The shop's
+// program is committed, since its own build would fetch modules and tests reach only loopback.
+func CloneShop(tb testing.TB, users int) *Project {
+	tb.Helper()
+	p, production := NewProject(tb, "").Sealed(), ShopProduction(tb, users)
+	if err := os.CopyFS(p.Dir, os.DirFS(string(shopSource()))); err != nil {
+		tb.Fatal(err)
+	}
+	p.Setenv(pgtest.BinVariable, production.Server.Bin)
+	p.Setenv("PRODUCTION_DATABASE_URL", production.URL)
+	for was, is := range map[string]string{
+		"    build: go build -o bin/shop .\n": "", "  thresholds: {p95: 250ms}\n": "", "duration: 20s": "duration: 2s", "rate: 200": "rate: 50",
+	} {
+		p.Edit("greenroom.yaml", was, is)
+	}
+	BuildShop(tb, p.Dir)
+	for _, args := range []string{"init -qb main", "add -A", "commit -qm shop", "checkout -qb change"} {
+		git := exec.CommandContext(tb.Context(), "git", strings.Fields("-c core.compression=0 -c user.name=test -c user.email=test@example.com "+args)...)
+		git.Dir, git.Env = p.Dir, p.Env
+		if out, err := git.CombinedOutput(); err != nil {
+			tb.Fatalf("git %s: %v\n%s", args, err, out)
+		}
+	}
+	p.Trust()
+	if out := p.Run("golden", "refresh"); out.Status != 0 {
+		tb.Fatalf("no golden was made: %+v", out)
+	}
+	return p
 }
