@@ -19,7 +19,7 @@ func TestAPersonSetsAModelAndAnAgentCanOnlyUseIt(t *testing.T) {
 	contains(t, shown, "0 of 2000000 tokens", "sha256:")
 	contains(t, p.Run("model", "verify").Stdout, "ok: small at "+server.URL)
 
-	p.Write("greenroom.yaml", "name: demo\nservices:\n  web: {command: ./web, port: 8080}\n")
+	p.Write("greenroom.yaml", "name: demo\nservices:\n  web: {command: serve}\n")
 	agent := p.Connect(rig.Client{})
 	agent.OK("verify_model_key", `{"project_id": "demo"}`).Is("outcome", "ok")
 	agent.OK("describe_model_key", `{"project_id": "demo"}`).Is("planner", "model").Is("cap.tokens_used", "202").Is("cap.usd_applies", "false")
