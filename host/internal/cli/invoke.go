@@ -103,6 +103,7 @@ func (c *cli) forTheShell(next string) string {
 		"Call `teardown_environment`", "Run `greenroom down`", "call `teardown_environment`", "run `greenroom down`", "Call `read_service_logs` with service", "See `greenroom logs` for", "Call `read_service_logs`", "Run `greenroom logs`",
 		"`rehearse_change`", "`greenroom ci`", "`inspect_egress_firewall`", "`greenroom egress`", "Call `rehearse_migration_safety`", "Run `greenroom migrations`",
 		"`list_webhook_events` shows an event's payload", "`greenroom webhook PROVIDER EVENT --show` prints its payload", "Call `list_webhook_events`", "Run `greenroom webhook`",
+		"Call `read_captured_messages`", "Run `greenroom messages`",
 		"the argument named in `field`", "that argument", "call again", "try again",
 	).Replace(next)
 }

@@ -17,7 +17,7 @@ import (
 
 // ExplainConfiguration are the arguments of explain_effective_configuration.
 type ExplainConfiguration struct {
-	Section string `json:"section,omitempty" enum:"providers,environments,auth,agent,plugins,saved,database,invariants,services,egress,load,policy,base"`
+	Section string `json:"section,omitempty" enum:"providers,environments,auth,agent,plugins,saved,database,invariants,services,egress,load,personas,workflows,policy,base"`
 }
 
 // A Configuration is the manifest with its defaults, and without its values.
@@ -42,6 +42,9 @@ type Configuration struct {
 	Oracle     *project.Oracle                 `json:"oracle,omitzero"`
 	Egress     *egressSettings                 `json:"egress,omitzero"`
 	Load       *project.LoadTest               `json:"load,omitzero"`
+	Browser    *project.Browser                `json:"browser,omitzero"`
+	Personas   []personaSettings               `json:"personas,omitzero"`
+	Workflows  []workflowSettings              `json:"workflows,omitzero"`
 	Policy     *policy.Policy                  `json:"policy,omitzero"`
 	Base       *baseSettings                   `json:"base,omitzero"`
 	Withheld   []string                        `json:"withheld"`
@@ -145,6 +148,7 @@ func explainConfiguration(ctx context.Context, call *tool.Call, in *ExplainConfi
 	}
 	out.addRehearsal(call.Workspace, in.Section)
 	out.addSealed(call.Workspace, in.Section)
+	out.addBrowser(call.Workspace, in.Section)
 	return out, nil
 }
 

@@ -90,6 +90,7 @@ func (d doctor) check(ctx context.Context, call *tool.Call, _ *tool.None) (*Repo
 		v.checkSaved(ctx, env)
 		v.checkDatabase(ctx)
 		v.checkServices(ctx)
+		v.checkBrowser(ctx)
 		v.checkBase(ctx)
 	}
 	v.checkModel()

@@ -526,11 +526,11 @@
   next: Run `greenroom doctor`, which starts Chrome or Chromium and says what is missing.
 
 - id: GR-BRW-002
-  code: NOT_FOUND
-  exit: 2
+  code: SAFETY_UNAVAILABLE
+  exit: 3
   docs: docs/workflows.md
-  meaning: The manifest has no workflow of that name, or none at all.
-  next: Use a name under `workflows` in greenroom.yaml.
+  meaning: The manifest has no workflows, so a browser has nothing to do.
+  next: Add one under `workflows` in greenroom.yaml.
 
 - id: GR-WHK-001
   code: INVALID_ARGUMENT

@@ -65,6 +65,7 @@ var checks = []check{
 	{name: environmentCheck, tool: "start_environment", needsData: true, run: (*Rehearsal).environment, lacks: lacksServices, edited: runsOtherwise},
 	afterEnvironment(check{name: "chains", tool: "run_chain", run: (*Rehearsal).chains}),
 	afterEnvironment(check{name: "drift", tool: "get_drift", run: (*Rehearsal).drift}),
+	workflowsCheck(),
 	loadCheck(),
 	afterEnvironment(check{name: "egress", tool: "inspect_egress_firewall", run: (*Rehearsal).egress}),
 	afterEnvironment(check{name: "fidelity", tool: "assess_environment_fidelity", run: (*Rehearsal).fidelity}),

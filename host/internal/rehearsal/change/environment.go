@@ -36,6 +36,7 @@ func runsOtherwise(a, b *project.Project) bool {
 		return project.Manifest{
 			Providers: p.Providers, Environments: p.Environments, Auth: p.Auth,
 			Services: p.Services, Runtime: p.Runtime, Egress: p.Egress, Webhooks: p.Webhooks, Fidelity: p.Fidelity, Oracle: p.Oracle, Load: p.Load,
+			Browser: p.Browser, Personas: p.Personas, Workflows: p.Workflows,
 		}
 	}
 	return !reflect.DeepEqual(parts(a), parts(b))

@@ -17,7 +17,7 @@ import (
 )
 
 // Each guard weighs one part of the manifest, and writes what is enforced to the Change's Project. docs/ci.md lists their keys.
-var guards = []func(*Change){guardIdentity, guardPolicy, guardInvariants, guardDatabase, guardMigrations, guardMasking, guardServices, guardEgress, guardChains, guardOracle, guardLoad, guardProviders, guardSecrets, guardPlugins}
+var guards = []func(*Change){guardIdentity, guardPolicy, guardInvariants, guardDatabase, guardMigrations, guardMasking, guardServices, guardEgress, guardChains, guardWorkflows, guardOracle, guardLoad, guardProviders, guardSecrets, guardPlugins}
 
 func guardIdentity(c *Change) {
 	// Goldens go by the name, and every path by the folder.
@@ -32,6 +32,7 @@ func guardPolicy(c *Change) {
 	p.LockWarn = min(p.LockFail, settle(c.weighing, key{"policy", "lock_warn"}, func(e *edition) schema.Duration { return e.Policy.LockWarn }, raised))
 	lowered := func(from, to policy.Level) bool { return slices.Index(levels, to) > slices.Index(levels, from) }
 	p.Cleanup = settle(c.weighing, key{"policy", "cleanup"}, func(e *edition) policy.Level { return e.Policy.Cleanup }, lowered)
+	p.WorkflowsUnverified = settle(c.weighing, key{"policy", "workflows_unverified"}, func(e *edition) policy.Level { return e.Policy.WorkflowsUnverified }, lowered)
 	p.RehearsalBodies = settle(c.weighing, key{"policy", "rehearsal_bodies"}, func(e *edition) policy.Bodies { return e.Policy.RehearsalBodies },
 		func(_, to policy.Bodies) bool { return to == policy.Show })
 	p.Rules = nil

@@ -104,6 +104,11 @@ func (c *Change) namedPlaces() map[string][]string {
 		for _, rule := range p.Egress.Rules {
 			add("mock", orZero(rule.Mock).OpenAPI)
 		}
+		for _, workflow := range p.Workflows.All() {
+			for _, step := range workflow.Steps {
+				add("upload", orZero(step.Upload).File)
+			}
+		}
 		add("traffic", orZero(p.Load).Traffic)
 		add("seed", d.Seed.File)
 		add(migrationFile, orZero(d.Migrations).Dir)

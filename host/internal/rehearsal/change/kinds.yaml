@@ -12,6 +12,7 @@
 - {kind: migrating_code, selects: [migrations, invariants, environment]}
 - {kind: spec, selects: [spec_changes, environment]}
 - {kind: mock, selects: [environment]}
+- {kind: upload, selects: [environment]}
 - {kind: traffic, selects: [policy, environment]}
 - kind: seed
   selects: [invariants]
@@ -38,7 +39,9 @@
 - kind: source
   names: ["*.go", "*.js", "*.mjs", "*.cjs", "*.jsx", "*.ts", "*.mts", "*.cts", "*.tsx", "*.vue", "*.svelte", "*.py", "*.rb", "*.erb",
     "*.php", "*.java", "*.kt", "*.kts", "*.scala", "*.clj", "*.cs", "*.fs", "*.rs", "*.c", "*.h", "*.cc", "*.cpp", "*.hpp", "*.swift",
-    "*.dart", "*.ex", "*.exs", "*.erl", "*.hs", "*.lua", "*.sh", "*.html", "*.tmpl", "*.css", "*.scss", "*.prisma"]
+    "*.dart", "*.ex", "*.exs", "*.erl", "*.hs", "*.lua", "*.sh", "*.prisma", "*.html", "*.htm", "*.css", "*.scss", "*.sass", "*.less", "*.astro",
+    "*.tmpl", "*.tpl", "*.gohtml", "*.templ", "*.hbs", "*.mustache", "*.ejs", "*.pug", "*.njk", "*.jinja", "*.j2", "*.twig", "*.liquid",
+    "*.haml", "*.slim", "*.heex", "*.eex", "*.cshtml", "*.razor", "*.jsp"]
   selects: [environment]
   runs_sealed: true
   unchecked: with no services, no check builds or runs the application

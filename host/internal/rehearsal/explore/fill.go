@@ -23,7 +23,9 @@ func ruleFor(c browser.Control) (rule fieldRule, found bool) {
 	for _, fits := range []func(fieldRule) bool{
 		func(r fieldRule) bool { return len(hints) > 0 && slices.Contains(r.Autocomplete, hints[len(hints)-1]) },
 		// Codes and postcodes are often of the types number and tel, so those come after the label.
-		func(r fieldRule) bool { return c.Type != "number" && c.Type != "tel" && slices.Contains(r.Types, c.Type) },
+		func(r fieldRule) bool {
+			return c.Type != "number" && c.Type != "tel" && slices.Contains(r.Types, c.Type)
+		},
 		func(r fieldRule) bool { return label.hasAny(r.Words) },
 		func(r fieldRule) bool { return slices.Contains(r.Types, c.Type) },
 	} {

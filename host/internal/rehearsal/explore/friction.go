@@ -25,7 +25,9 @@ const (
 )
 
 // Kinds has the worst first.
-func Kinds() []Kind { return []Kind{GoalUnreached, DeadEnd, NoEffect, Revisit, SlowResponse, UnnamedControl} }
+func Kinds() []Kind {
+	return []Kind{GoalUnreached, DeadEnd, NoEffect, Revisit, SlowResponse, UnnamedControl}
+}
 
 // A Friction is one place where it did.
 type Friction struct {

@@ -32,7 +32,9 @@ func (p *phrase) UnmarshalText(written []byte) error {
 	return nil
 }
 
-func (p phrase) has(part phrase) bool { return part != " " && strings.Contains(string(p), string(part)) }
+func (p phrase) has(part phrase) bool {
+	return part != " " && strings.Contains(string(p), string(part))
+}
 
 func (p phrase) hasAny(parts []phrase) bool { return slices.ContainsFunc(parts, p.has) }
 

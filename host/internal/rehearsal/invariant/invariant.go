@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/greenroom-dev/greenroom/host/internal/policy"
@@ -30,6 +31,31 @@ type Outcome struct {
 	Columns []string `json:"columns,omitempty"`
 	// Condition is Postgres's name for an error, such as undefined_table.
 	Condition string `json:"condition,omitempty"`
+}
+
+// Around checks the invariants before and after some work, even where that fails. branch may be nil.
+func Around(ctx context.Context, m *verdict.Measurements, branch *golden.Branch, invariants schema.Ordered[string], work func() error) error {
+	if branch == nil || len(invariants) == 0 {
+		return work()
+	}
+	before, after := &verdict.Measurements{}, &verdict.Measurements{}
+	if _, err := Check(ctx, before, branch, invariants, nil); err != nil {
+		return err
+	}
+	stopped := work()
+	_, err := Check(ctx, after, branch, invariants, nil)
+	Excuse(after, before)
+	m.Add(after)
+	return cmp.Or(stopped, err)
+}
+
+// Excuse leaves a run the blame only for a violation to which it has added rows.
+func Excuse(after, before *verdict.Measurements) {
+	for i, finding := range after.Findings {
+		if slices.ContainsFunc(before.Findings, func(was verdict.Finding) bool { return was.Where == finding.Where && was.Count >= finding.Count }) {
+			after.Findings[i].Rule, after.Findings[i].Title = policy.AlreadyBroken, finding.Title+". It was already broken before the run"
+		}
+	}
 }
 
 // Check runs each invariant. reveal, if set, is given the first rows of each that does not hold, for a person.

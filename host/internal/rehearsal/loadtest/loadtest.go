@@ -5,7 +5,6 @@ package loadtest
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/greenroom-dev/greenroom/host/internal/git"
 	"github.com/greenroom-dev/greenroom/host/internal/policy"
@@ -134,12 +133,8 @@ func (s *sender) askInvariants(ctx context.Context, m *verdict.Measurements) err
 func (s *sender) judgeInvariants(ctx context.Context, m, before *verdict.Measurements) error {
 	after := &verdict.Measurements{}
 	err := s.askInvariants(ctx, after)
-	for _, finding := range after.Findings {
-		if slices.ContainsFunc(before.Findings, func(was verdict.Finding) bool { return was.Where == finding.Where && was.Count >= finding.Count }) {
-			finding.Rule, finding.Title = policy.AlreadyBroken, finding.Title+". It was already broken before the run"
-		}
-		m.Findings = append(m.Findings, finding)
-	}
+	invariant.Excuse(after, before)
+	m.Findings = append(m.Findings, after.Findings...)
 	if after.Summary != "" {
 		m.Say("After its writes, %s", after.Summary)
 	}

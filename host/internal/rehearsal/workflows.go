@@ -1,0 +1,88 @@
+package rehearsal
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/greenroom-dev/greenroom/host/internal/fault"
+	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/environment"
+	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/run"
+	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/verdict"
+	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/workflow"
+	"github.com/greenroom-dev/greenroom/host/internal/tool"
+)
+
+func (s *Service) workflowTools() []*tool.Tool {
+	return []*tool.Tool{
+		tool.New(tool.Spec{
+			Name: "run_browser_workflows", Title: "Run the browser workflows", Effect: tool.Makes,
+			Description: "Do the manifest's workflows in a real browser on the running environment, retry a failure on fresh data, then check the invariants. Returns a run_id.",
+		}, func(ctx context.Context, call *tool.Call, in *RunWorkflows) (*verdict.Result, error) {
+			return s.RunWorkflows(ctx, call, in, &workflow.Run{})
+		}),
+	}
+}
+
+// RunWorkflows are the arguments of run_browser_workflows.
+type RunWorkflows struct {
+	Workflows []string `json:"workflows,omitempty" doc:"Default: all"`
+	Submitting
+}
+
+// RunWorkflows completes and makes a run, in which the command line may have set Watch and Reveal.
+func (s *Service) RunWorkflows(ctx context.Context, call *tool.Call, in *RunWorkflows, r *workflow.Run) (*verdict.Result, error) {
+	e, head, err := in.Environment(ctx, call)
+	if err == nil {
+		r.Workflows, err = workflow.Choose(call.Workflows, in.Workflows)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if !call.Caller.Person {
+		r.Reveal = nil
+	}
+	result, err := s.start(ctx, call, in.Submitting, run.Job{Arguments: fmt.Sprint(r.Workflows.Names()), Head: head}, func(job *run.Job) error {
+		if len(r.Workflows) == 0 {
+			return fault.NoWorkflow.New("the manifest has no workflows")
+		}
+		if err := e.Look(ctx); err != nil {
+			return err
+		} else if !e.Alive() {
+			return e.NotAlive()
+		}
+		if err := call.Trust(ctx); err != nil {
+			return err
+		}
+		r.Access, r.Pipeline, r.Env = call.Unattended(), &s.API.Pipeline, e
+		job.Check = func(ctx context.Context, m *verdict.Measurements) error { return workBranch(ctx, m, r) }
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return bounded(call, result, "")
+}
+
+// workBranch looks at the environment anew, since a start may have been under way.
+func workBranch(ctx context.Context, m *verdict.Measurements, r *workflow.Run) error {
+	release, err := r.Env.Use(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	if r.Env, err = environment.Open(ctx, r.Access, r.Env.Branch); err != nil {
+		return err
+	}
+	described, err := r.Env.Describe(ctx, r.Access, &verdict.Measurements{})
+	switch {
+	case err != nil:
+		return err
+	case *described.OutOfDate:
+		m.Gaps = append(m.Gaps, "the checkout is newer than what runs, so no workflow was run. Call `start_environment` first")
+	case r.Env.Failed != "":
+		m.Gaps = append(m.Gaps, "the last start did not finish, so no workflow was run. Call `start_environment` for the cause")
+	default:
+		return r.Check(ctx, m)
+	}
+	return nil
+}
