@@ -110,7 +110,7 @@ func (c *cli) root() *cobra.Command {
 	group("Call the API:", c.endpointsCommand(), c.describeCommand(), c.sendCommand(), c.accessCommand(), c.historyCommand(), c.envCommand(), c.callCommand())
 	group("Keep it working:", c.testCommand(), c.importCommand(), c.diffCommand(), c.driftCommand())
 	group("Rehearse:", c.goldenCommand(), c.maskCommand(), c.migrationsCommand(), c.invariantsCommand(), c.compareCommand(), c.changeCommand(), c.ciCommand())
-	group("Run it sealed:", c.upCommand(), c.statusCommand(), c.logsCommand(), c.egressCommand(), c.messagesCommand(), c.webhookCommand(), c.loadCommand(), c.workflowsCommand(), c.fidelityCommand(), c.downCommand())
+	group("Run it sealed:", c.upCommand(), c.statusCommand(), c.logsCommand(), c.egressCommand(), c.messagesCommand(), c.webhookCommand(), c.loadCommand(), c.workflowsCommand(), c.exploreCommand(), c.fidelityCommand(), c.downCommand())
 	return root
 }
 

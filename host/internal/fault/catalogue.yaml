@@ -532,6 +532,20 @@
   meaning: The manifest has no workflows, so a browser has nothing to do.
   next: Add one under `workflows` in greenroom.yaml.
 
+- id: GR-EXP-001
+  code: NOT_FOUND
+  exit: 2
+  docs: docs/explore.md
+  meaning: The manifest has no goal of that name, or none at all.
+  next: Use a name under `explore` in greenroom.yaml.
+
+- id: GR-EXP-002
+  code: SEND_FAILED
+  exit: 1
+  docs: docs/explore.md
+  meaning: No workflow was saved, since the goal was not reached, or its steps did not reach it again.
+  next: Give the goal a `start` or `values` that work each time, or write the workflow yourself.
+
 - id: GR-WHK-001
   code: INVALID_ARGUMENT
   exit: 2

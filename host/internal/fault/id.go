@@ -92,6 +92,8 @@ const (
 
 	NoBrowser  ID = "GR-BRW-001"
 	NoWorkflow ID = "GR-BRW-002"
+	NoGoal     ID = "GR-EXP-001"
+	Unreplayed ID = "GR-EXP-002"
 
 	UnknownEvent ID = "GR-WHK-001"
 	NoWebhook    ID = "GR-WHK-002"

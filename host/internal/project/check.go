@@ -64,7 +64,7 @@ func (p *Project) check() error {
 			return err
 		}
 	}
-	return cmp.Or(p.checkAuth(), p.checkPlugins(), p.checkDatabase(), p.checkServices(), p.checkEgress(), p.checkIssuers(), p.checkPolicy(), p.checkOracle(), p.checkLoad(), p.checkBrowser())
+	return cmp.Or(p.checkAuth(), p.checkPlugins(), p.checkDatabase(), p.checkServices(), p.checkEgress(), p.checkIssuers(), p.checkPolicy(), p.checkOracle(), p.checkLoad(), p.checkBrowser(), p.checkGoals())
 }
 
 func (p *Project) checkProvider(provider *Provider, defined map[string]bool) error {

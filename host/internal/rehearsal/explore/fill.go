@@ -5,7 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/greenroom-dev/greenroom/host/internal/project"
 	"github.com/greenroom-dev/greenroom/host/internal/schema"
+	"github.com/greenroom-dev/greenroom/host/internal/template"
+	"github.com/greenroom-dev/greenroom/host/internal/text"
 	"github.com/greenroom-dev/greenroom/proto/sdk/browser"
 )
 
@@ -54,79 +57,92 @@ type filler struct {
 	chosen map[int]string
 	// query is what to search for.
 	query string
-	// hasCode says that a message has brought one.
-	hasCode bool
+	// codeFrom is the address to which a code has come, or "".
+	codeFrom string
 	// thorough fills the optional fields too, for a form that was sent before.
 	thorough bool
 }
 
-func (f filler) fill(fields []browser.Control) (acts []Act) {
+// literal keeps text from a page or a model from being read as {{variables}}, which could name a secret.
+func literal(s string) string { return text.Plain(template.Escape(text.Quote(s))) }
+
+func controlOf(c browser.Control) project.Control {
+	named := project.Control{Role: c.Target.Role, Text: literal(c.Target.Name), Near: literal(c.Target.Near), Nth: c.Target.Nth}
+	if isField(c) {
+		named.Label, named.Text = named.Text, ""
+	}
+	return named
+}
+
+func (f filler) fill(fields []browser.Control) (steps []project.Step) {
 	// A form that marks nothing as required does not say what it needs.
 	f.thorough = f.thorough || !slices.ContainsFunc(fields, func(c browser.Control) bool { return c.Required })
 	picked := map[string]bool{}
 	for i, c := range fields {
-		if value, _, ok := f.told(i, c); c.Target.Role == "radio" && (c.Checked || ok && value == "true") {
+		if value, _ := f.told(i, c); c.Target.Role == "radio" && (c.Checked || value == "true") {
 			picked[c.Field] = true
 		}
 	}
 	for i, c := range fields {
-		value, own, told := f.told(i, c)
-		act := Act{Action: browser.Fill, Target: c.Target, Value: value, Template: own}
-		switch {
+		control := controlOf(c)
+		switch value, told := f.told(i, c); {
 		case isBox(c):
 			radio := c.Target.Role == "radio"
 			wanted := c.Checked || radio && !picked[c.Field] || !radio && (c.Required || labelOf(c).hasAny(words().Consenting))
 			if told {
 				wanted = value == "true"
 			}
-			if wanted == c.Checked || radio && !wanted {
-				continue
+			if wanted && !c.Checked {
+				steps, picked[c.Field] = append(steps, project.Step{Check: (*project.Named)(&control)}), true
+			} else if !wanted && c.Checked && !radio {
+				steps = append(steps, project.Step{Uncheck: (*project.Named)(&control)})
 			}
-			act, picked[c.Field] = Act{Action: map[bool]browser.Action{true: browser.Check, false: browser.Uncheck}[wanted], Target: c.Target}, true
 		case len(c.Options) > 0:
-			if act.Action = browser.Select; !told {
-				if act.Value = firstChoice(c.Options); c.Filled || act.Value == "" || !c.Required && !f.thorough {
-					continue
-				}
+			if !told && !c.Filled && (c.Required || f.thorough) {
+				value = literal(firstChoice(c.Options))
 			}
-		case told:
-		case f.hasCode && isKind("code")(c):
-			act.FromMail = true
+			if value != "" {
+				steps = append(steps, project.Step{Select: &project.Select{Control: control, Option: value}})
+			}
+		case !told && f.codeFrom != "" && isKind("code")(c):
+			steps, f.codeFrom = append(steps, project.Step{TypeCode: &project.TypeCode{Control: control, Mail: project.Mail{To: f.codeFrom}}}), ""
 		default:
-			if act.Value, act.Template = f.invent(c); act.Value == "" {
-				continue
+			if !told {
+				value = f.invent(c)
+			}
+			if value != "" || told && c.Filled {
+				steps = append(steps, project.Step{Fill: &project.Fill{Control: control, With: value}})
 			}
 		}
-		acts = append(acts, act)
 	}
-	return acts
+	return steps
 }
 
-// told returns the value that someone has for a field, and whether that is the manifest.
-func (f filler) told(i int, c browser.Control) (value string, own, ok bool) {
-	for _, given := range f.given {
-		if label := phraseOf(given.Name); label != " " && label == phraseOf(c.Target.Name) || c.Field != "" && given.Name == c.Field {
-			return given.Value, true, true
+// told returns the value that the manifest or the planner has for a field.
+func (f filler) told(i int, c browser.Control) (value string, ok bool) {
+	for name, given := range f.given.All() {
+		if label := phraseOf(name); label != " " && label == phraseOf(c.Target.Name) || c.Field != "" && name == c.Field {
+			return given, true
 		}
 	}
 	value, ok = f.chosen[i]
-	return value, false, ok
+	return literal(value), ok
 }
 
-func (f filler) invent(c browser.Control) (value string, template bool) {
+func (f filler) invent(c browser.Control) string {
 	const anything = "trial{{unique}}"
 	rule, known := ruleFor(c)
 	switch {
 	case c.Filled && !c.Invalid:
-		return "", false
-	case isSearch(c) && !c.Required:
-		return f.query, false
+		return ""
+	case isSearch(c) && f.query != "":
+		return f.query
 	case c.Required || !known && f.thorough:
-		return cmp.Or(rule.Value, anything), true
+		return cmp.Or(rule.Value, anything)
 	case f.thorough || rule.Kind != "" || c.Autocomplete != "":
-		return rule.Value, true
+		return rule.Value
 	}
-	return "", false
+	return ""
 }
 
 // firstChoice passes over an option that only asks for one.

@@ -46,7 +46,7 @@ type observation struct {
 	before, after *browser.Page
 	// way has the pages that led here, without the detours, and before as it was found.
 	way     []*browser.Page
-	outcome browser.Outcome
+	problem browser.Problem
 	mailed  bool
 }
 
@@ -75,7 +75,7 @@ func (o observation) refused() bool {
 func (o observation) noEffect() []Friction {
 	c := o.offer.Control
 	pressed := c.Target.Role == "button" || c.Target.Role == "link" || c.Target.Role == "menuitem"
-	if !pressed || o.outcome.Problem != "" || o.changed() || len(o.after.Requests) > 0 || !o.after.Settled ||
+	if !pressed || o.problem != "" || o.changed() || len(o.after.Requests) > 0 || !o.after.Settled ||
 		c.Checked || o.refused() || phraseOf(c.Target.Name).hasAny(words().Unseen) {
 		return nil
 	}
@@ -85,9 +85,11 @@ func (o observation) noEffect() []Friction {
 func (o observation) deadEnd() []Friction {
 	status := o.after.Status
 	switch {
-	case o.outcome.Problem == browser.NoAnswer:
+	case o.problem == browser.NoAnswer:
 		return o.friction(DeadEnd, "led to a page that gave no answer", "")
-	case o.outcome.Problem != "" || !o.changed() || !o.after.Settled:
+	case o.problem == browser.Frozen:
+		return o.friction(DeadEnd, "froze the page", "")
+	case o.problem != "" || !o.changed() || !o.after.Settled:
 		return nil
 	case status == o.before.Status && samePlace(o.before.URL, o.after.URL) && status >= http.StatusBadRequest:
 		return nil // it has not left the page that had the error
@@ -104,7 +106,7 @@ func (o observation) deadEnd() []Friction {
 // revisit tells being sent back from going back: the control must have promised something else.
 func (o observation) revisit() []Friction {
 	c, name := o.offer.Control, phraseOf(o.offer.Control.Target.Name)
-	if o.outcome.Problem != "" || o.mailed || o.offer.Verb == OpenMail || o.offer.Ever > 0 || isFurniture(c) || name.hasAny(words().Homeward) || o.refused() ||
+	if o.problem != "" || o.mailed || o.offer.Verb == OpenMail || o.offer.Ever > 0 || isFurniture(c) || name.hasAny(words().Homeward) || o.refused() ||
 		!slices.ContainsFunc(o.way, func(p *browser.Page) bool { return samePlace(p.URL, o.after.URL) && p.Text == o.after.Text }) {
 		return nil
 	}

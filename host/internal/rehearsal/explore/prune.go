@@ -4,22 +4,25 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/greenroom-dev/greenroom/host/internal/project"
 	"github.com/greenroom-dev/greenroom/proto/sdk/browser"
 )
 
-// Routes returns ways to do again what reached the goal, shortest first. Only a replay can tell which of them works:
+// Workflows returns ways to do again what reached the goal, shortest first. Only a replay can tell which of them works:
 // the first drops every loop, and the next keeps those in which something was sent.
-func (r *Result) Routes() (routes [][]Act) {
-	for _, route := range [][]Act{shorten(r.legs, false), shorten(r.legs, true)} {
-		if len(routes) == 0 || !reflect.DeepEqual(routes[0], route) {
-			routes = append(routes, route)
+func (r *Result) Workflows(goal project.Goal) (ways []project.Workflow) {
+	for _, keepWrites := range []bool{false, true} {
+		first, last := project.Step{Goto: goal.WithDefaults().Start}, project.Step{Expect: &project.Expectation{Text: literal(goal.Until)}}
+		way := project.Workflow{Persona: goal.Persona, Steps: slices.Concat([]project.Step{first}, shorten(r.legs, keepWrites), []project.Step{last})}
+		if len(ways) == 0 || !reflect.DeepEqual(ways[0], way) {
+			ways = append(ways, way)
 		}
 	}
-	return routes
+	return ways
 }
 
 // shorten skips from each page to the last move that could have been made on it.
-func shorten(legs []leg, keepWrites bool) (acts []Act) {
+func shorten(legs []leg, keepWrites bool) (steps []project.Step) {
 	for i := 0; i < len(legs); i++ {
 		here, wrote := legs[i].from, false
 		for j := i + 1; j < len(legs); j++ {
@@ -28,18 +31,12 @@ func shorten(legs []leg, keepWrites bool) (acts []Act) {
 			}
 			there, c := legs[j].from, legs[j].Control
 			same := there.URL == here.URL && there.Text == here.Text
-			linked := !wrote && (legs[j].Verb == Back || legs[j].Verb == Restart || leadsAway(c) && slices.ContainsFunc(here.Controls, sameLink(c)))
-			if same || linked {
+			linked := leadsAway(c) && slices.ContainsFunc(here.Controls, func(other browser.Control) bool { return other.Target == c.Target && other.Link == c.Link })
+			if same || !wrote && (linked || legs[j].Verb == Back || legs[j].Verb == Restart) {
 				i = j
 			}
 		}
-		if goesBack := legs[i].Verb == Back || legs[i].Verb == Restart; !goesBack || len(legs[i].acts) > 0 && legs[i].acts[0].Value != here.URL {
-			acts = append(acts, legs[i].acts...)
-		}
+		steps = append(steps, legs[i].steps...)
 	}
-	return acts
-}
-
-func sameLink(c browser.Control) func(browser.Control) bool {
-	return func(other browser.Control) bool { return other.Target == c.Target && other.Link == c.Link }
+	return steps
 }

@@ -15,27 +15,17 @@ import (
 
 // A Window is one person's browser and mailbox.
 type Window interface {
-	Do(context.Context, Act) (*browser.Outcome, error)
+	// Do returns "" for a step that was done.
+	Do(context.Context, project.Step) (browser.Problem, error)
 	Look(context.Context) (*browser.Page, error)
-	// Mail waits so long for a message to this person that it has not told of, and says what that has.
-	Mail(ctx context.Context, wait time.Duration) (Mail, error)
+	// Mail waits so long for a message that it has not told of, and says what that has.
+	Mail(ctx context.Context, to string, wait time.Duration) (Mail, error)
 	// Inside reports whether an address is the application's.
 	Inside(address string) bool
 }
 
 // Mail is what a message has to act on.
 type Mail struct{ Link, Code bool }
-
-// An Act is one step in a window.
-type Act struct {
-	Action browser.Action
-	Target browser.Target
-	Value  string
-	// Template says that Value may have {{variables}}. What comes from a page or a model never does.
-	Template bool
-	// FromMail says that the value is the message's: its link for Goto, and its code for Fill.
-	FromMail bool
-}
 
 // A Result is what came of a pursuit.
 type Result struct {
@@ -53,7 +43,7 @@ type leg struct {
 	Turn
 
 	from     *browser.Page
-	acts     []Act
+	steps    []project.Step
 	likeness string
 	// wrote says that it may have changed what the application holds.
 	wrote bool
@@ -68,17 +58,19 @@ type pursuit struct {
 	bounds  bounds
 
 	// way has the pages from the first to this one, without the detours.
-	way  []*browser.Page
-	mail Mail
+	way []*browser.Page
+	// address is the one that was last typed, or else the persona's, and mail is what has come to it.
+	address string
+	mail    Mail
 	// since is the leg that last wrote, and seen has the kinds of page since then.
 	since int
 	seen  map[string]bool
 }
 
-// Pursue works towards a goal in a fresh window. With an error, the result has what was found by then.
-func Pursue(ctx context.Context, window Window, planner Planner, goal project.Goal) (*Result, error) {
+// Pursue works towards a goal in a fresh window, whose person may have an address. With an error, the result has what was found by then.
+func Pursue(ctx context.Context, window Window, planner Planner, goal project.Goal, address string) (*Result, error) {
 	p := &pursuit{
-		Result: Result{atlas: atlas{}}, goal: goal.WithDefaults(), window: window, planner: planner, seen: map[string]bool{},
+		Result: Result{atlas: atlas{}}, goal: goal.WithDefaults(), window: window, planner: planner, address: address, seen: map[string]bool{},
 		bounds: bounds{goal: phraseOf(goal.Goal), avoid: goal.Avoid, inside: window.Inside},
 	}
 	return &p.Result, p.run(ctx)
@@ -94,6 +86,8 @@ func (p *pursuit) run(ctx context.Context) error {
 	for deadline := time.Now().Add(time.Duration(p.goal.Timeout)); !p.Reached; {
 		sdk.Report(ctx, sdk.Progress{Phase: "exploring"})
 		switch {
+		case len(p.legs) > 0 && p.legs[len(p.legs)-1].Problem == browser.Frozen:
+			return p.giveUp("the page froze")
 		case len(p.legs) == p.goal.Steps:
 			return p.giveUp("its steps ran out")
 		case time.Now().After(deadline):
@@ -120,20 +114,20 @@ func (p *pursuit) run(ctx context.Context) error {
 }
 
 func (p *pursuit) begin(ctx context.Context) error {
-	outcome, err := p.window.Do(ctx, Act{Action: browser.Goto, Value: p.goal.Start, Template: true})
+	problem, err := p.window.Do(ctx, project.Step{Goto: p.goal.Start})
 	if err != nil {
 		return err
 	}
-	if outcome.Problem != "" {
-		p.Unmeasured = "its first page did not open"
+	if problem != "" {
+		p.Unmeasured = fmt.Sprintf("its first page did not open (%s). Check its start", problem)
 		return nil
 	}
 	page, err := p.window.Look(ctx)
 	switch {
 	case err != nil:
 		return err
-	case page.Status >= http.StatusBadRequest && len(page.Controls) == 0:
-		p.Unmeasured = fmt.Sprintf("its first page has the status %d. Set its start", page.Status)
+	case page.Status >= http.StatusInternalServerError, page.Status >= http.StatusBadRequest && len(page.Controls) == 0:
+		p.Unmeasured = fmt.Sprintf("its first page has the status %d. Check its start", page.Status)
 	case shows(page.Text, p.goal.Until):
 		p.Unmeasured = "its first page already shows its until. Choose text that only success shows"
 	default:
@@ -163,7 +157,7 @@ func (p *pursuit) arrive(page *browser.Page) {
 
 func (p *pursuit) situation() *Situation {
 	s := &Situation{
-		Goal: p.goal.Goal, Until: p.goal.Until, SignedIn: p.goal.Persona != "",
+		Goal: p.goal.Goal, Until: p.goal.Until, SignedIn: p.goal.Persona != "" && p.goal.Persona != project.Anonymous,
 		Page: p.page(), Offers: p.offersOn(p.page()), Left: p.goal.Steps - len(p.legs),
 	}
 	if p.mail.Link && (!p.mail.Code || !slices.ContainsFunc(s.Page.Controls, isKind("code"))) {

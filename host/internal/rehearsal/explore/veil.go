@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/verdict"
 	"github.com/greenroom-dev/greenroom/host/internal/text"
 	"github.com/greenroom-dev/greenroom/proto/sdk/browser"
 )
@@ -74,20 +75,20 @@ func (w wording) control(c browser.Control) string {
 	}
 	switch {
 	case c.Target.Name != "":
-		return "the " + role + " " + strconv.Quote(w.name(c.Target.Name))
+		return role + " " + strconv.Quote(w.name(c.Target.Name))
 	case c.Field != "":
-		return "the " + role + " for " + strconv.Quote(w.name(c.Field))
+		return role + " for " + strconv.Quote(w.name(c.Field))
 	}
-	return "a " + role
+	return role
 }
 
-func (w wording) friction(f Friction) string {
-	subject := "it"
+func (w wording) friction(f Friction) verdict.Friction {
+	told := verdict.Friction{Kind: string(f.Kind), Page: w.path(f.Page), What: f.What}
 	if f.Control.Target != (browser.Target{}) {
-		subject = w.control(f.Control)
+		told.Control = w.control(f.Control)
 	}
 	if f.Other != "" {
-		return subject + " " + f.What + " " + w.path(f.Other)
+		told.What += " " + w.path(f.Other)
 	}
-	return subject + " " + f.What
+	return told
 }

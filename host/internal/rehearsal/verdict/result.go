@@ -33,8 +33,9 @@ type Result struct {
 		Total     int       `json:"total"`
 		Truncated bool      `json:"truncated"`
 	} `json:"findings"`
-	Metrics     []Metric `json:"metrics"`
-	MoreMetrics int      `json:"more_metrics,omitzero"`
+	Frictions   *Frictions `json:"frictions,omitzero"`
+	Metrics     []Metric   `json:"metrics"`
+	MoreMetrics int        `json:"more_metrics,omitzero"`
 	Evidence    struct {
 		Items      []Reference `json:"items"`
 		Total      int         `json:"total"`
@@ -61,6 +62,9 @@ func (r *Result) Bound(cursor string) error {
 	}
 	if r.Findings.Truncated = len(r.Findings.Items) > mostFindings; r.Findings.Truncated {
 		r.Findings.Items = r.Findings.Items[:mostFindings]
+	}
+	if f := r.Frictions; f != nil && len(f.Items) > mostFindings {
+		f.Items, f.Truncated = f.Items[:mostFindings], true
 	}
 	r.MoreMetrics = max(0, len(r.Metrics)-mostMetrics)
 	r.Metrics = r.Metrics[:len(r.Metrics)-r.MoreMetrics]

@@ -29,6 +29,8 @@ type Measurements struct {
 	Findings []Finding
 	Metrics  []Metric
 	Evidence []Reference
+	// Frictions is nil unless something was explored.
+	Frictions *Frictions
 	// Gaps say what could not be measured, so that the rest does not pass for the whole.
 	Gaps []string
 	// Withheld names what a person could see, and this result leaves out.
@@ -94,7 +96,7 @@ func (m *Measurements) Say(format string, args ...any) {
 // Judge turns measurements into a result. stopped is why the check ended early, if it did:
 // what it had found by then can still fail, unless it was cancelled, but nothing can pass.
 func Judge(p policy.Policy, m *Measurements, stopped error) *Result {
-	r := &Result{Metrics: ranked(m.Metrics), Withheld: m.Withheld, Golden: m.Golden, Base: m.Base, Checks: m.Checks}
+	r := &Result{Metrics: ranked(m.Metrics), Withheld: m.Withheld, Golden: m.Golden, Base: m.Base, Checks: m.Checks, Frictions: m.Frictions}
 	r.Evidence.Items, r.Evidence.Total = m.Evidence, len(m.Evidence)
 	levels := map[policy.Level]int{}
 	for _, finding := range m.Findings {
