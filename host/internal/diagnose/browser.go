@@ -70,6 +70,12 @@ func (out *Configuration) addBrowser(ws *workspace.Workspace, section string) {
 			out.Workflows = append(out.Workflows, workflowSettings{name, cmp.Or(workflow.Persona, project.Anonymous), wordsOf(workflow.Steps), workflow.Unchecked()})
 		}
 	}
+	for name, goal := range ws.Explore.All() {
+		if section == "explore" || section == "" {
+			goal.Values = nil // one may be a password
+			out.Explore = out.Explore.With(name, goal.WithDefaults())
+		}
+	}
 	if out.Policy != nil && len(ws.Workflows) > 0 {
 		out.Policy.WorkflowsUnverified = ws.Policy.WorkflowsUnverified
 	}

@@ -17,7 +17,7 @@ import (
 
 // ExplainConfiguration are the arguments of explain_effective_configuration.
 type ExplainConfiguration struct {
-	Section string `json:"section,omitempty" enum:"providers,environments,auth,agent,plugins,saved,database,invariants,services,egress,load,personas,workflows,policy,base"`
+	Section string `json:"section,omitempty" enum:"providers,environments,auth,agent,plugins,saved,database,invariants,services,egress,load,personas,workflows,explore,policy,base"`
 }
 
 // A Configuration is the manifest with its defaults, and without its values.
@@ -44,6 +44,7 @@ type Configuration struct {
 	Load       *project.LoadTest               `json:"load,omitzero"`
 	Browser    *project.Browser                `json:"browser,omitzero"`
 	Personas   []personaSettings               `json:"personas,omitzero"`
+	Explore    schema.Ordered[project.Goal]    `json:"explore,omitzero"`
 	Workflows  []workflowSettings              `json:"workflows,omitzero"`
 	Policy     *policy.Policy                  `json:"policy,omitzero"`
 	Base       *baseSettings                   `json:"base,omitzero"`

@@ -49,8 +49,8 @@ func (p *pursuit) move(ctx context.Context, offer Offer, values map[int]string) 
 	default:
 		p.judge(o)
 	}
-	l.wrote = l.Problem == "" && (offer.Verb == OpenMail || offer.Verb == Submit && l.Changed && !o.refused() || offer.Verb == Click && !leadsAway(offer.Control) && wrote(o.after))
-	if l.wrote && l.Changed && !o.rejected() {
+	l.wrote = l.Problem == "" && !o.rejected() && (offer.Verb == OpenMail || offer.Verb == Submit && l.Changed && !o.refused() || offer.Verb == Click && !leadsAway(offer.Control) && wrote(o.after))
+	if l.wrote && l.Changed {
 		p.since, p.seen = len(p.legs), map[string]bool{}
 	}
 	p.arrive(o.after)

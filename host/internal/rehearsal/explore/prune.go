@@ -33,7 +33,7 @@ func shorten(legs []leg, keepWrites bool) (steps []project.Step) {
 			same := there.URL == here.URL && there.Text == here.Text
 			linked := leadsAway(c) && slices.ContainsFunc(here.Controls, func(other browser.Control) bool { return other.Target == c.Target && other.Link == c.Link })
 			if same || !wrote && (linked || legs[j].Verb == Back || legs[j].Verb == Restart) {
-				i = j
+				i, wrote = j, false
 			}
 		}
 		steps = append(steps, legs[i].steps...)

@@ -95,13 +95,14 @@ func (sc scale) fit(c browser.Control) float64 {
 func (sc scale) worth(o Offer, here bool) float64 {
 	l, name := words(), phraseOf(o.Control.Target.Name)
 	worth := sc.fit(o.Control)
-	if name.hasAny(l.Onward) && !name.hasAny(l.Homeward) {
+	onward := name.hasAny(l.Onward) && !name.hasAny(l.Homeward)
+	if onward {
 		worth += worthOnward
 	}
 	switch {
 	case o.Verb == OpenMail:
 		return worthMail
-	case o.Verb != Click && o.Verb != Submit, o.Tries > 0, o.Known, o.Ever >= mostTries:
+	case o.Verb != Click && o.Verb != Submit, o.Tries > 0, o.Known && !onward, o.Ever >= mostTries:
 		return 0
 	case o.Verb == Submit:
 		worth += sc.form(o, here)

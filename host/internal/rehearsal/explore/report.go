@@ -79,7 +79,8 @@ func (a *attempt) outcome(w wording) Outcome {
 		o.Moves = append(o.Moves, move)
 	}
 	if a.Reached && !w.veiled {
-		workflow := cmp.Or(a.replayed, &a.Workflows(a.goal)[0])
+		ways := a.Workflows(a.goal)
+		workflow := cmp.Or(a.replayed, &ways[len(ways)-1]) // the surest
 		if written, _ := text.Marshal(workflow); w.redact(string(written)) == string(written) {
 			o.Workflow, o.Replayed, o.Unreplayed = workflow, a.replayed != nil, a.unreplayed
 		} else {

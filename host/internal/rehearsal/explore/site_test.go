@@ -155,7 +155,7 @@ func store() *site {
 		"/join":     with("Join", field("Email", "email"), field("Password", "password"), submit("Join")),
 		"/sent":     with("Check your inbox"),
 		"/checkout": with("Checkout", field("Street", "text"), submit("Pay")),
-		"/thanks":   page("Thank you"),
+		"/thanks":   with("Thank you"),
 	}
 	var products []browser.Control
 	for i := range 100 {
