@@ -85,15 +85,13 @@ func (s *Session) open(ctx context.Context, sites []browser.Site) error {
 func cookies(sites []browser.Site) (jar []cdp.Args) {
 	for _, site := range sites {
 		for _, host := range site.Hosts {
-			origin, secure := "http://"+host, strings.HasSuffix(host, ":443")
-			if secure {
-				origin = "https://" + host
-			}
 			for name, value := range site.Cookies {
-				// The browser takes a cookie with one of these prefixes only for a secure origin.
-				if secure || !strings.HasPrefix(name, "__Host-") && !strings.HasPrefix(name, "__Secure-") {
-					jar = append(jar, cdp.Args{"name": name, "value": value, "url": origin, "path": "/"})
+				// One from https is not sent over http, and one with these prefixes is taken from nowhere else.
+				scheme := "http://"
+				if strings.HasPrefix(name, "__Host-") || strings.HasPrefix(name, "__Secure-") {
+					scheme = "https://"
 				}
+				jar = append(jar, cdp.Args{"name": name, "value": value, "url": scheme + host, "path": "/", "sourcePort": -1})
 			}
 		}
 	}

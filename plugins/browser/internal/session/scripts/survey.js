@@ -111,7 +111,7 @@ function survey(alsoRole, near) {
     if (rootOf(el)) observe(rootOf(el));
     if (inner.inert) return inner;
     // What only looks as if it can be pressed counts too, unless it is a control's wrapping or label.
-    const pressable = !outer.control && !controlRoles.has(role) && role !== alsoRole && (inner.pointer && !outer.pointer || attr(el, 'onclick') !== null);
+    const pressable = !outer.control && !controlRoles.has(role) && !(role && role === alsoRole) && (inner.pointer && !outer.pointer || attr(el, 'onclick') !== null);
     if (pressable && !is(el, 'html, body, label') && !el.querySelector('a[href], button, input:not([type=hidden]), select, textarea')) role = 'generic';
     if (frameIDs.has(el)) {
       if (seen(el)) add(el, '', { holds: frameIDs.get(el) });
