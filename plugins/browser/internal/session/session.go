@@ -91,7 +91,7 @@ func cookies(sites []browser.Site) (jar []cdp.Args) {
 				if strings.HasPrefix(name, "__Host-") || strings.HasPrefix(name, "__Secure-") {
 					scheme = "https://"
 				}
-				jar = append(jar, cdp.Args{"name": name, "value": value, "url": scheme + host, "path": "/", "sourcePort": -1})
+				jar = append(jar, cdp.Args{"name": name, "value": value, "url": scheme + host, "path": "/"})
 			}
 		}
 	}
