@@ -34,7 +34,7 @@ ifdef RELEASE
 GO_BUILD = $(if $(filter plugins/postgres,$p),,CGO_ENABLED=0) go build -trimpath
 endif
 
-.PHONY: help build binaries install dist archive compile compile-one postgres shop demo test acceptance bench lint generate tidy clean
+.PHONY: help build binaries install dist archive compile compile-one postgres chromium shop demo test acceptance bench lint generate tidy clean
 
 build: binaries ## Put greenroom and every bundled plugin in bin/
 	@for p in $(foreach p,$(PLUGINS),$(call binary,$p)); do "$(BIN)/$$p" --describe > "$(BIN)/$$p.json" || exit; done
@@ -82,6 +82,10 @@ FIND_POSTGRES := go run ./host/e2e/findpostgres
 postgres: ## Install Postgres where there is none, with `greenroom doctor --fix`
 	@$(FIND_POSTGRES) >/dev/null 2>&1 || { $(MAKE) --no-print-directory build && { "$(BIN)/greenroom" -C examples/shop doctor --fix; $(FIND_POSTGRES); }; }
 
+chromium: ## Install Debian's Chromium where the machine has no browser
+	@go run ./plugins/browser/internal/chrome/find || { sudo=$$([ "$$(id -u)" = 0 ] || echo sudo); \
+		$$sudo apt-get update -qq && $$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium chromium-sandbox; }
+
 shop: build postgres ## Run examples/shop on a throwaway Postgres, beside a stand-in production
 	@go run ./host/e2e/shop/serve
 
@@ -94,12 +98,12 @@ test: postgres ## Run every test that needs only Go, git, make and Postgres
 # The tag adds files to packages whose other tests `make test` has run.
 ACCEPTANCE_FILES = $(shell grep -rl --include='*_test.go' '^//go:build.* acceptance' $(MODULES))
 ACCEPTANCE_TESTS = $(shell sed -n 's/^func \(Test[A-Za-z0-9_]*\).*testing.T.*/\1/p' $(ACCEPTANCE_FILES) | paste -sd '|' -)
-acceptance: postgres acceptance/node_modules $(GITEA) $(WEED) $(RUNNERS) $(PG18)/bin/postgres ## Run the tests against outside programs, installing them first
+acceptance: postgres chromium acceptance/node_modules $(GITEA) $(WEED) $(RUNNERS) $(PG18)/bin/postgres ## Run the tests against outside programs, installing them first
 	go test -count=1 -timeout 30m -tags acceptance -run '^($(ACCEPTANCE_TESTS))$$' $(patsubst %/,./%,$(sort $(dir $(ACCEPTANCE_FILES))))
 	GREENROOM_POSTGRES_BIN="$(PG18)/bin" go test -count=1 -timeout 30m ./plugins/postgres/... ./plugins/masking/...
 	GREENROOM_POSTGRES_BIN="$(PG18)/bin" go test -count=1 -timeout 30m ./host/e2e -run Golden
 
-bench: build postgres acceptance/node_modules $(GRPCURL) $(OASDIFF) $(VEGETA) ## Measure speed and memory beside a peer; BENCH="-only golden" passes flags
+bench: build postgres chromium acceptance/node_modules $(GRPCURL) $(OASDIFF) $(VEGETA) ## Measure speed and memory beside a peer; BENCH="-only golden" passes flags
 	go run ./host/e2e/bench -bin "$(BIN)" -node acceptance -grpcurl "$(GRPCURL)" -oasdiff "$(OASDIFF)" -vegeta "$(VEGETA)" $(BENCH)
 
 $(OASDIFF): $(wildcard tools/oasdiff/*)

@@ -79,6 +79,7 @@ var parts = []part{
 	{"environment", (*bench).measureEnvironments, false},
 	{"containers", (*bench).measureContainers, false},
 	{"load", (*bench).measureLoad, false},
+	{"browser", (*bench).measureBrowser, false},
 }
 
 func partNames() string {

@@ -112,13 +112,13 @@ function survey(alsoRole, near) {
     if (inner.inert) return inner;
     // What only looks as if it can be pressed counts too, unless it is a control's wrapping or label.
     const pressable = !outer.control && !controlRoles.has(role) && !(role && role === alsoRole) && (inner.pointer && !outer.pointer || attr(el, 'onclick') !== null);
-    if (pressable && !is(el, 'html, body, label') && !el.querySelector('a[href], button, input:not([type=hidden]), select, textarea')) role = 'generic';
+    if (pressable && !is(el, 'html, body, label') && ![...el.querySelectorAll('a[href], button, input, select, textarea')].some(surfaceOf)) role = 'generic';
     if (frameIDs.has(el)) {
       if (seen(el)) add(el, '', { holds: frameIDs.get(el) });
     } else if (controlRoles.has(role) || role === 'generic' || role && role === alsoRole) {
       const hidden = !surfaceOf(el);
       if (!hidden || is(el, 'input[type=file]')) add(el, role, { landmark: outer.landmark, hidden });
-      inner.control = true;
+      inner.control = role !== 'generic';
     } else if (concealed) {
       for (const input of el.querySelectorAll('input[type=file], label input')) {
         const hidden = !surfaceOf(input);
