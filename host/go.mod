@@ -79,6 +79,7 @@ require (
 	golang.org/x/tools v0.53.0 // indirect
 	google.golang.org/genproto/googleapis/rpc v0.0.0-20260817212433-ac3dfec99bb1 // indirect
 	google.golang.org/protobuf v1.36.12 // indirect
+	maragu.dev/gomponents v1.4.0 // indirect
 )
 
 replace github.com/greenroom-dev/greenroom/proto => ../proto

@@ -23,12 +23,12 @@ const (
 
 // A Caller is who makes a call, and how they can be reached.
 type Caller struct {
-	// Front is "mcp" or "cli".
+	// Front is "mcp", "cli" or "console".
 	Front string
 	// Client is the calling program's name, and Connection one run of it.
 	Client     string
 	Connection string
-	// Person is true at a terminal. Anyone else is an agent.
+	// Person is true at a terminal, and in the console. Anyone else is an agent.
 	Person bool
 	Allow  Allow
 	// Elicits says that the front can put a Question to the person.
@@ -61,9 +61,11 @@ const (
 // A Card is what a person is shown. It holds no secret.
 type Card struct {
 	// ID stands for the exact call. An answer counts for that ID alone.
-	ID    string `json:"id"`
-	Title string `json:"title"`
-	Facts []Fact `json:"facts,omitempty"`
+	ID string `json:"id"`
+	// Filing tells a card in an Inbox from an earlier one for the same call.
+	Filing string `json:"filing,omitempty"`
+	Title  string `json:"title"`
+	Facts  []Fact `json:"facts,omitempty"`
 	// Detail is a body or a diff.
 	Detail string `json:"detail,omitempty"`
 	// Session says that the person may allow the whole session.

@@ -85,8 +85,12 @@ func TestOneRepeatOfTheCallPicksUpTheInboxsAnswer(t *testing.T) {
 	if pending := inbox.Pending(); len(pending) != 1 || pending[0].Title != card.Title {
 		t.Fatalf("pending: %v", pending)
 	}
-	if err := inbox.Answer(card.ID, approval.Allowed); err != nil || len(inbox.Pending()) != 0 {
+	filed := inbox.Pending()[0]
+	if counted, err := inbox.Answer(filed, approval.Allowed); !counted || err != nil || len(inbox.Pending()) != 0 {
 		t.Fatalf("after the answer: %v, %v", err, inbox.Pending())
+	}
+	if counted, _ := inbox.Answer(filed, approval.Denied); counted {
+		t.Error("a second answer counted")
 	}
 	if _, err := gate.Ask(t.Context(), &approval.Caller{}, &approval.Card{ID: "b", Manifest: true}, nil); !fault.NotAccepted.Is(err) {
 		t.Errorf("another card gave %v", err)
@@ -103,6 +107,9 @@ func TestOneRepeatOfTheCallPicksUpTheInboxsAnswer(t *testing.T) {
 	if group.Wait(); allowed.Load() != 1 {
 		t.Errorf("one answer allowed %d calls", allowed.Load())
 	}
+	if counted, _ := inbox.Answer(filed, approval.Allowed); counted {
+		t.Error("an answer to the first card counted for the call's repeat")
+	}
 }
 
 func TestAWaitingCallEnds(t *testing.T) {
@@ -112,9 +119,9 @@ func TestAWaitingCallEnds(t *testing.T) {
 		caller := &approval.Caller{Wait: time.Minute, Progress: func(string) {
 			switch how {
 			case "approved":
-				_ = gate.Inbox.Answer("a", approval.Allowed)
+				_, _ = gate.Inbox.Answer(gate.Inbox.Pending()[0], approval.Allowed)
 			case "denied":
-				_ = gate.Inbox.Answer("a", approval.Denied)
+				_, _ = gate.Inbox.Answer(gate.Inbox.Pending()[0], approval.Denied)
 			case "settled":
 				settled = true
 			default:

@@ -1,6 +1,7 @@
 package approval
 
 import (
+	"crypto/rand"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,15 +25,18 @@ func (i Inbox) take(card *Card) (Decision, error) {
 	answer := i.path(card.ID, ".answer")
 	if _, fresh := modified(answer); fresh {
 		// Of several identical calls, only the one that removes the answer gets it.
+		// The card goes first, so that it is never seen unanswered.
+		i.Withdraw(card.ID)
 		if decision, err := os.ReadFile(answer); err == nil && os.Remove(answer) == nil {
-			i.Withdraw(card.ID)
 			return Decision(decision), nil
 		}
 	}
 	if _, fresh := modified(i.path(card.ID, ".card")); fresh {
 		return "", nil
 	}
-	data, err := text.Marshal(card)
+	filed := *card
+	filed.Filing = rand.Text()
+	data, err := text.Marshal(filed)
 	if err != nil {
 		return "", err
 	}
@@ -60,9 +64,19 @@ func (i Inbox) Pending() []*Card {
 	return cards
 }
 
-// Answer records a person's decision for the waiting call, or for its repeat.
-func (i Inbox) Answer(id string, decision Decision) error {
-	return store.WriteFile(i.path(id, ".answer"), []byte(decision))
+// Answer records a person's decision on a Pending card, for the waiting call or its repeat. Only the first
+// counts, and only for that filing: it reports false where the card no longer waits.
+func (i Inbox) Answer(card *Card, decision Decision) (counted bool, err error) {
+	unlock, err := store.Lock(string(i)+".lock", true)
+	if err != nil {
+		return false, err
+	}
+	defer unlock()
+	if _, answered := modified(i.path(card.ID, ".answer")); answered ||
+		!slices.ContainsFunc(i.Pending(), func(other *Card) bool { return other.ID == card.ID && other.Filing == card.Filing }) {
+		return false, nil
+	}
+	return true, store.WriteFile(i.path(card.ID, ".answer"), []byte(decision))
 }
 
 // Withdraw removes a question.

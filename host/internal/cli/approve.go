@@ -46,7 +46,7 @@ func (c *cli) approveCommand() *cobra.Command {
 	return command
 }
 
-func answerAll(ctx context.Context, terminal *console, call *tool.Call, watch bool) (total answered, err error) {
+func answerAll(ctx context.Context, terminal *tty, call *tool.Call, watch bool) (total answered, err error) {
 	if watch {
 		fmt.Fprintln(terminal, "Waiting for calls. Press Ctrl-C to stop.")
 	}
@@ -63,19 +63,21 @@ func answerAll(ctx context.Context, terminal *console, call *tool.Call, watch bo
 		if err != nil {
 			break
 		}
-		if err := call.Gate.Inbox.Answer(cards[0].ID, decision); err != nil {
+		switch counted, err := call.Gate.Inbox.Answer(cards[0], decision); {
+		case err != nil:
 			return total, err
-		}
-		if decision == approval.Denied {
+		case !counted:
+			fmt.Fprintln(terminal, "That one had been answered elsewhere, or had expired.")
+		case decision == approval.Denied:
 			total.Denied++
-		} else {
+		default:
 			total.Allowed++
 		}
 	}
 	return total, nil
 }
 
-func ask(ctx context.Context, terminal *console, card *approval.Card) (approval.Decision, error) {
+func ask(ctx context.Context, terminal *tty, card *approval.Card) (approval.Decision, error) {
 	style := styleOf(terminal.screen)
 	fmt.Fprintln(terminal)
 	for i, line := range strings.Split(text.Clean(card.String()), "\n") {
@@ -130,7 +132,7 @@ func (c *cli) trustCommand() *cobra.Command {
 	}
 }
 
-func trust(ctx context.Context, terminal *console, call *tool.Call) (bool, error) {
+func trust(ctx context.Context, terminal *tty, call *tool.Call) (bool, error) {
 	terms, inbox := call.Terms(), call.Gate.Inbox
 	if !call.Ledger.Accepted(terms) {
 		decision, err := ask(ctx, terminal, call.ManifestCard(terms))
@@ -149,7 +151,7 @@ func trust(ctx context.Context, terminal *console, call *tool.Call) (bool, error
 		}
 		decision, err := ask(ctx, terminal, card)
 		if err == nil {
-			err = inbox.Answer(card.ID, decision)
+			_, err = inbox.Answer(card, decision)
 		}
 		if err != nil {
 			return false, err

@@ -105,7 +105,7 @@ func (c *cli) root() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	group("Set up:", c.initCommand(), c.doctorCommand(), c.mcpCommand(), c.connectCommand(), c.trustCommand(), c.approveCommand(),
+	group("Set up:", c.initCommand(), c.doctorCommand(), c.mcpCommand(), c.connectCommand(), c.consoleCommand(), c.trustCommand(), c.approveCommand(),
 		c.secretCommand(), c.authCommand(), c.modelCommand(), c.pluginCommand(), c.explainCommand(), c.supportCommand(), c.versionCommand())
 	group("Call the API:", c.endpointsCommand(), c.describeCommand(), c.sendCommand(), c.accessCommand(), c.historyCommand(), c.envCommand(), c.callCommand())
 	group("Keep it working:", c.testCommand(), c.importCommand(), c.diffCommand(), c.driftCommand())

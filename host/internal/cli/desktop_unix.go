@@ -8,7 +8,7 @@ import (
 	"runtime"
 )
 
-func consoleOf(terminal *os.File) *console { return &console{terminal, terminal} }
+func ttyOf(terminal *os.File) *tty { return &tty{terminal, terminal} }
 
 func takesColour(*os.File) bool { return true }
 

@@ -6,14 +6,14 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// consoleOf opens both halves of the console, since a standard handle only reads or only writes.
-func consoleOf(*os.File) *console {
+// ttyOf opens both halves of the console, since a standard handle only reads or only writes.
+func ttyOf(*os.File) *tty {
 	keys, errKeys := os.OpenFile("CONIN$", os.O_RDWR, 0)
 	screen, errScreen := os.OpenFile("CONOUT$", os.O_RDWR, 0)
 	if errKeys != nil || errScreen != nil {
 		return nil
 	}
-	return &console{keys, screen}
+	return &tty{keys, screen}
 }
 
 // takesColour has the console read escape codes, which it would otherwise print.

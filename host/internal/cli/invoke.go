@@ -3,13 +3,11 @@ package cli
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/tidwall/gjson"
 
 	"github.com/greenroom-dev/greenroom/host/internal/text"
 	"github.com/greenroom-dev/greenroom/host/internal/tool"
@@ -57,14 +55,6 @@ func emit[Out any](c *cli, out Out, show func()) error {
 
 // call supplies project_id: on the command line, the folder says which project is meant.
 func (c *cli) call(ctx context.Context, name string, args jsontext.Value) (jsontext.Value, error) {
-	own := slices.ContainsFunc(c.app.All(), func(t *tool.Tool) bool { return t.Name == name })
-	if ws, err := c.app.Host.Open(); err == nil && own && args.Kind() == '{' && !gjson.GetBytes(args, tool.ProjectID).Exists() {
-		rest := strings.TrimSpace(strings.TrimSpace(string(args))[1:])
-		if !strings.HasPrefix(rest, "}") {
-			rest = "," + rest
-		}
-		args = fmt.Appendf(nil, "{%q:%s%s", tool.ProjectID, text.Quote(ws.Name), rest)
-	}
 	slow, caller := time.AfterFunc(2*time.Second, func() { c.note("working…") }), *c.caller
 	defer slow.Stop()
 	if caller.Progress != nil {
@@ -73,7 +63,7 @@ func (c *cli) call(ctx context.Context, name string, args jsontext.Value) (jsont
 			c.caller.Progress(message)
 		}
 	}
-	return c.app.Call(ctx, &caller, name, args)
+	return c.app.Call(ctx, &caller, name, c.app.WithProject(name, args))
 }
 
 // inProject runs a command that only the CLI has, inside the registry's frame.

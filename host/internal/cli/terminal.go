@@ -18,24 +18,24 @@ import (
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
-// A console is where a person reads and types. On Unix that is one file.
-type console struct{ keys, screen *os.File }
+// A tty is where a person reads and types. On Unix that is one file.
+type tty struct{ keys, screen *os.File }
 
-func (c *console) Read(p []byte) (int, error)  { return c.keys.Read(p) }
-func (c *console) Write(p []byte) (int, error) { return c.screen.Write(p) }
+func (c *tty) Read(p []byte) (int, error)  { return c.keys.Read(p) }
+func (c *tty) Write(p []byte) (int, error) { return c.screen.Write(p) }
 
 // terminal returns where a person is, or nil. An answer is read from there and
 // never from a pipe, which a program could write to.
-func (c *cli) terminal() *console {
+func (c *cli) terminal() *tty {
 	for _, file := range []*os.File{c.In, c.Err} {
 		if isTerminal(file) {
-			return consoleOf(file)
+			return ttyOf(file)
 		}
 	}
 	return nil
 }
 
-func (c *cli) needTerminal(command string) (*console, error) {
+func (c *cli) needTerminal(command string) (*tty, error) {
 	if terminal := c.terminal(); terminal != nil {
 		return terminal, nil
 	}
@@ -43,7 +43,7 @@ func (c *cli) needTerminal(command string) (*console, error) {
 }
 
 // choose asks until the answer starts with one of these letters. The end of input is "n".
-func choose(ctx context.Context, terminal *console, prompt, letters string) (byte, error) {
+func choose(ctx context.Context, terminal *tty, prompt, letters string) (byte, error) {
 	answers := make(chan byte, 1)
 	go func() {
 		for line := make([]byte, 1024); ; {

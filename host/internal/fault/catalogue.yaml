@@ -161,7 +161,7 @@
   retryable: true
   docs: docs/approval.md
   meaning: The call needs a person's approval, and nobody has answered yet. Nothing was done.
-  next: Ask the user to run `greenroom approve` in a terminal, then repeat this exact call.
+  next: Ask the user to answer in `greenroom console` or with `greenroom approve`, then repeat this exact call.
 
 - id: GR-APR-002
   code: DENIED

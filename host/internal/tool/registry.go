@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
 
 	"github.com/greenroom-dev/greenroom/host/internal/approval"
 	"github.com/greenroom-dev/greenroom/host/internal/fault"
@@ -107,22 +109,42 @@ func (r *Registry) Resources(ws *workspace.Workspace) []Resource {
 
 // Call runs a tool, and returns its result as one compact JSON object.
 func (r *Registry) Call(ctx context.Context, caller *approval.Caller, name string, raw jsontext.Value) (result jsontext.Value, err error) {
-	err = r.Do(caller, name, func(call *Call) error {
-		tool, err := r.find(ctx, call, name)
-		if err != nil {
-			return err
-		}
-		if call.ProjectErr != nil && tool.Toolset != Always {
-			return call.ProjectErr
-		}
-		args, err := tool.arguments(call.Workspace, raw)
-		if err != nil {
-			return err
-		}
-		result, err = tool.run(ctx, call, args)
+	err = r.Do(caller, name, func(call *Call) (err error) {
+		result, err = r.Run(ctx, call, name, raw)
 		return err
 	})
+	return result, err
+}
+
+// Run is Call inside a frame that Do or Look has opened.
+func (r *Registry) Run(ctx context.Context, call *Call, name string, raw jsontext.Value) (jsontext.Value, error) {
+	tool, err := r.find(ctx, call, name)
+	if err != nil {
+		return nil, err
+	}
+	if call.ProjectErr != nil && tool.Toolset != Always {
+		return nil, call.ProjectErr
+	}
+	args, err := tool.arguments(call.Workspace, raw)
+	if err != nil {
+		return nil, err
+	}
+	result, err := tool.run(ctx, call, args)
 	return r.Host.Redactor.Result(result), err
+}
+
+// WithProject adds project_id to the arguments of one of Greenroom's own tools, for a front whose folder says which project is meant.
+func (r *Registry) WithProject(name string, args jsontext.Value) jsontext.Value {
+	own := slices.ContainsFunc(r.All(), func(t *Tool) bool { return t.Name == name })
+	ws, err := r.Host.Open()
+	if err != nil || !own || args.Kind() != '{' || gjson.GetBytes(args, ProjectID).Exists() {
+		return args
+	}
+	rest := strings.TrimSpace(strings.TrimSpace(string(args))[1:])
+	if !strings.HasPrefix(rest, "}") {
+		rest = "," + rest
+	}
+	return fmt.Appendf(nil, "{%q:%s%s", ProjectID, text.Quote(ws.Name), rest)
 }
 
 func (r *Registry) find(ctx context.Context, call *Call, name string) (*Tool, error) {
@@ -168,7 +190,16 @@ func (r *Registry) Read(ctx context.Context, caller *approval.Caller, uri string
 
 // Do is the frame around every operation: it opens the workspace, survives a
 // panic, masks the error and writes the audit row.
-func (r *Registry) Do(caller *approval.Caller, name string, fn func(*Call) error) (err error) {
+func (r *Registry) Do(caller *approval.Caller, name string, fn func(*Call) error) error {
+	return r.frame(caller, name, true, fn)
+}
+
+// Look is Do with no audit row, for a page that only shows what is there and does so each second.
+func (r *Registry) Look(caller *approval.Caller, name string, fn func(*Call) error) error {
+	return r.frame(caller, name, false, fn)
+}
+
+func (r *Registry) frame(caller *approval.Caller, name string, audited bool, fn func(*Call) error) (err error) {
 	row := &store.Activity{At: time.Now(), Client: caller.Client, Name: text.Line(name, 200), Outcome: "ok"}
 	ws, projectErr := r.Host.Open()
 	defer func() {
@@ -181,7 +212,7 @@ func (r *Registry) Do(caller *approval.Caller, name string, fn func(*Call) error
 			failure := r.failure(name, err)
 			err, row.Outcome = failure, failure.Code
 		}
-		if row.DurationMs = store.Milliseconds(time.Since(row.At)); ws != nil {
+		if row.DurationMs = store.Milliseconds(time.Since(row.At)); ws != nil && audited {
 			ws.Store.Audit(*row)
 		}
 	}()
