@@ -180,6 +180,17 @@ func (term *Terminal) Wait() Output {
 	return Output{Stdout: strings.ReplaceAll(term.screen.String(), "\r\n", "\n"), Status: term.cmd.ProcessState.ExitCode()}
 }
 
+// Console runs `greenroom console` until the test ends, and returns its link.
+func (p *Project) Console() string {
+	p.t.Helper()
+	term := p.Terminal("console")
+	p.t.Cleanup(func() {
+		_ = term.cmd.Process.Signal(os.Interrupt) // it may have failed to start
+		term.Wait()
+	})
+	return term.Link("http://127.0.0.1:")
+}
+
 // Trust accepts the manifest as a person would.
 func (p *Project) Trust() {
 	p.t.Helper()

@@ -1,0 +1,84 @@
+// Uses Greenroom's web pages in Chromium, and fails at a console error or a serious finding of axe-core's.
+//
+//   node console.js CHROMIUM answer LINK FIRST SECOND   presses a card's button in one tab and another in a second, and prints the card
+//   node console.js CHROMIUM walk LINK [FOLDER]         visits one page of each kind, prints their paths, and may keep screenshots
+import axe from "axe-core";
+import { chromium } from "playwright-core";
+
+const [executablePath, command, link, ...rest] = process.argv.slice(2);
+const { origin } = new URL(link);
+const browser = await chromium.launch({
+  executablePath,
+  args: ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+});
+const context = await browser.newContext({ viewport: { width: 1280, height: 800 } });
+context.setDefaultTimeout(120_000);
+
+const problems = new Set();
+context.on("console", (message) => message.type() === "error" && problems.add(`${message.page().url()}: ${message.text()}`));
+context.on("weberror", (error) => problems.add(`${error.page().url()}: ${error.error()}`));
+context.on("dialog", (dialog) => (problems.add(`a script ran: ${dialog.message()}`), dialog.dismiss()));
+context.on("request", (request) => /^https?:/.test(request.url()) && new URL(request.url()).origin !== origin && problems.add(`loaded ${request.url()}`));
+
+async function audit(page, rules) {
+  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
+  const { violations } = await page.evaluate((runOnly) => axe.run({ runOnly, iframes: false, preload: false, resultTypes: ["violations"] }), rules);
+  for (const { id, impact, nodes } of violations) {
+    if (["serious", "critical"].includes(impact)) problems.add(`${page.url()}: ${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
+  }
+}
+
+async function answer(first, second) {
+  const [one, two] = [await context.newPage(), await context.newPage()];
+  const button = (page, name) => page.getByRole("button", { name, exact: true });
+  await one.goto(link);
+  await two.goto(link);
+  console.log("open");
+  await button(two, second).waitFor();
+  await two.route("**/*", (route) => (route.request().isNavigationRequest() || route.request().resourceType() !== "fetch") && route.continue());
+  await one.getByRole("link", { name: "Approvals 1 waiting" }).waitFor();
+  console.log(await one.getByRole("article").innerText());
+  await audit(one);
+  await button(one, first).and(one.locator(":enabled")).press("Enter");
+  await one.getByText("Nothing is waiting").waitFor();
+  await button(two, second).click();
+  await two.getByText("your answer did not count").waitFor();
+}
+
+// Pages whose paths differ only in an id, or whose queries have the same keys, are of one kind. Each rehearsal is its own.
+function kindOf(address) {
+  const { pathname, searchParams } = new URL(address);
+  return pathname.replace(/\/(?!reh_)[^/]*[\d:%][^/]*(?=\/|$)/g, "/*") + [...searchParams.keys()].sort();
+}
+
+async function walk(folder) {
+  const page = await context.newPage();
+  const queue = new Map([["", link]]);
+  for (const address of queue.values()) {
+    await page.emulateMedia({ colorScheme: "light" });
+    await page.setViewportSize({ width: 1280, height: 800 });
+    const response = await page.goto(address);
+    if (!response.headers()["content-type"]?.startsWith("text/html")) continue;
+    const [base, links] = await page.evaluate(() => [document.baseURI, [...document.links].filter((a) => !a.download).map((a) => a.href)]);
+    const path = page.url().slice(base.length);
+    const keep = (look) => folder && page.screenshot({ path: `${folder}/${path.replace(/\W+/g, "-").slice(0, 60)}-${look}.png`, fullPage: true });
+    console.log(path);
+    for (const other of links) if (other.startsWith(origin + "/") && !queue.has(kindOf(other))) queue.set(kindOf(other), other);
+    await audit(page);
+    await keep("light");
+    await page.emulateMedia({ colorScheme: "dark" });
+    await audit(page, ["color-contrast"]);
+    await keep("dark");
+    await page.setViewportSize({ width: 380, height: 800 });
+    if (await page.evaluate(() => document.documentElement.scrollWidth > innerWidth)) problems.add(`${page.url()}: it is wider than a narrow window`);
+    await keep("narrow");
+  }
+}
+
+try {
+  await { answer, walk }[command](...rest);
+} finally {
+  await browser.close();
+}
+for (const problem of problems) console.error(problem);
+process.exitCode = problems.size ? 1 : 0;
