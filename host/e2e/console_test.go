@@ -106,7 +106,7 @@ func TestOnlyTheConsolesOwnPagesCanApprove(t *testing.T) {
 	agent.Fails("APPROVAL_REQUIRED", "send_request", createThing)
 
 	b.try(http.MethodGet, echo.URL+"/things", nil)
-	equal(t, "the cookies that another port gets", echo.Last().Header.Get("Cookie"), "")
+	equal(t, "the cookies that another port gets", echo.Last().Headers.Get("Cookie"), "")
 
 	var counted atomic.Int32
 	var tabs sync.WaitGroup

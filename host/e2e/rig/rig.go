@@ -25,6 +25,9 @@ func Root() string {
 }
 
 var build = sync.OnceValues(func() (string, error) {
+	if built := os.Getenv("GREENROOM_TEST_BIN"); built != "" {
+		return filepath.Abs(built)
+	}
 	bin := filepath.Join(Root(), ".cache", "test-bin")
 	unlock, err := store.Lock(bin+".lock", true)
 	if err != nil {
