@@ -4,16 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"path/filepath"
 
 	"github.com/greenroom-dev/greenroom/host/internal/fault"
 	"github.com/greenroom-dev/greenroom/host/internal/git"
-	"github.com/greenroom-dev/greenroom/host/internal/policy"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/environment"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/traffic"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/verdict"
 	"github.com/greenroom-dev/greenroom/proto/sdk"
+	"github.com/greenroom-dev/greenroom/proto/sdk/load"
 )
 
 // A comparison holds a trial to the base, or saves it as the base's.
@@ -54,13 +53,13 @@ func (c *comparison) check(ctx context.Context, m *verdict.Measurements) error {
 }
 
 func (c *comparison) compare(ctx context.Context, m *verdict.Measurements) error {
-	s, allowed := c.change, c.change.Access.Load.Thresholds.P95Increase
+	allowed := c.change.Access.Load.Thresholds.P95Increase
 	if c.Base != nil {
 		c.base = read(c.pathOf(c.Base.Fork.Commit))
 	}
-	timed := func() bool { return c.base.timedLike(digest(s.plan), s.rate(), s.concurrency) }
 	why := "no baseline fits this run. One is saved by a full run on the base branch with a clean tree, and `greenroom load --baseline` and `rehearse_change` measure their own"
-	if c.MeasuresBase && c.Base != nil && (allowed != nil && !timed() || len(c.trial.costs) > 0 && (c.base == nil || len(c.base.Costs) == 0)) {
+	if c.startsBase() && (allowed != nil && !c.timed() || c.lacksCosts()) {
+		why = "the base gave nothing to compare"
 		switch err := c.measureBase(ctx, m); {
 		case fault.NoRelease.Is(err):
 			why = fault.From(err).Detail
@@ -68,23 +67,39 @@ func (c *comparison) compare(ctx context.Context, m *verdict.Measurements) error
 			return err
 		}
 	}
-	counted := len(c.trial.costs) > 0 && c.base != nil && len(c.base.Costs) > 0
-	if counted {
-		c.trial.judgeCosts(m, c.base)
-		m.Say("Its queries were compared with those of %s.", c.Base.Name)
-	}
+	c.judgeQueries(m, why)
 	switch {
-	case allowed != nil && timed():
+	case allowed != nil && c.timed():
 		return c.judgeLatency(ctx, m, *allowed)
 	case allowed != nil:
 		m.Gaps = append(m.Gaps, "p95_increase is in force, and was not judged: "+why)
-	case len(c.trial.costs) > 0 && !counted:
-		m.Say("Its queries were not compared with the base's: %s.", why)
 	}
-	if c.base != nil && !timed() {
+	if c.base != nil && !c.timed() {
 		c.base.Routes = nil // so that the report does not show them beside this run's
 	}
 	return nil
+}
+
+func (c *comparison) startsBase() bool { return c.MeasuresBase && c.Base != nil }
+
+func (c *comparison) timed() bool {
+	return c.base.timedLike(digest(c.change.plan), c.change.rate(), c.change.concurrency)
+}
+
+func (c *comparison) lacksCosts() bool {
+	return len(c.trial.costs) > 0 && (c.base == nil || len(c.base.Costs) == 0)
+}
+
+// judgeQueries leaves a gap where the base was to be measured and could not be. why is for a base with no costs.
+func (c *comparison) judgeQueries(m *verdict.Measurements, why string) {
+	switch {
+	case c.lacksCosts() && c.startsBase():
+		m.Gaps = append(m.Gaps, "its queries were not compared with the base's: "+why)
+	case c.lacksCosts():
+		m.Say("Its queries were not compared with the base's: %s.", why)
+	case len(c.trial.costs) > 0:
+		judgeCosts(m, c.Base.Name, c.base.Costs, c.trial.costs)
+	}
 }
 
 // measureBase times the base only where p95_increase asks for that. Where the base is at fault, the error is a NoRelease.
@@ -105,7 +120,7 @@ func (c *comparison) measureBase(ctx context.Context, m *verdict.Measurements) (
 	if err == nil && c.change.Access.Load.Thresholds.P95Increase != nil {
 		seen, failure := c.release.sendFor(ctx, c.release.duration, c.Seed)
 		if err = failure; err == nil {
-			b.Routes = spreadsOf(seen)
+			return c.adopt(b, seen)
 		}
 	}
 	if errors.Is(err, errUnanswered) {
@@ -115,6 +130,18 @@ func (c *comparison) measureBase(ctx context.Context, m *verdict.Measurements) (
 		c.base = b
 	}
 	return err
+}
+
+// adopt refuses latencies that are the generator's own, under which any increase would hide.
+func (c *comparison) adopt(b *baseline, seen *load.Measurements) error {
+	if !fellBehind(seen) {
+		b.Routes, c.base = spreadsOf(seen), b
+		return nil
+	}
+	if !c.timed() {
+		c.base = b
+	}
+	return fault.NoRelease.New("the generator could not keep up while it measured %s", c.Base.Name)
 }
 
 func (c *comparison) startBase(ctx context.Context, m *verdict.Measurements) error {
@@ -133,45 +160,6 @@ func (c *comparison) startBase(ctx context.Context, m *verdict.Measurements) err
 		return cmp.Or[error](ctx.Err(), fault.NoRelease.New("no request could be compiled for the previous release, on %s", c.Base.Name))
 	}
 	c.release = release
-	return nil
-}
-
-// judgeLatency believes an increase only once it has been measured again, and the base too where that may be started.
-func (c *comparison) judgeLatency(ctx context.Context, m *verdict.Measurements, allowed float64) error {
-	s := c.change
-	suspected, judged, rare := increases(c.base.Routes, c.trial.seen, allowed)
-	switch {
-	case judged == 0 && s.profile != Smoke:
-		m.Gaps = append(m.Gaps, fmt.Sprintf("p95_increase was not judged, since that takes %d answered requests here and on the base; raise load.duration", fewestSamples))
-	case len(rare) > 0:
-		m.Say("Too few requests, here or on %s, to compare their own p95: %s.", c.Base.Name, some(rare))
-	default:
-		m.Say("Each p95 was compared with that of %s.", c.Base.Name)
-	}
-	if len(suspected) == 0 {
-		return nil
-	}
-	if c.MeasuresBase {
-		if err := c.measureBase(ctx, m); err != nil && !fault.NoRelease.Is(err) {
-			return err
-		}
-	}
-	again, err := s.sendFor(as(ctx, "measuring again"), s.duration, c.Seed)
-	if err != nil && !errors.Is(err, errUnanswered) {
-		return err
-	}
-	if serves, err := s.judgeServices(ctx, m, err != nil); !serves {
-		return err
-	}
-	found, _, _ := increases(c.base.Routes, again, allowed)
-	if found = confirmed(suspected, found); len(found) == 0 {
-		m.Say("A higher p95 did not recur in a second run, and was taken for noise.")
-	}
-	for _, one := range found {
-		m.Find(policy.SlowerRoute, routeName(one.route), 1,
-			fmt.Sprintf("Its p95 is %s or more in two runs, and is %s on %s. It may rise by %s", Millis(one.after), Millis(one.before), c.Base.Name, percent(allowed)),
-			"Look at its queries, and at what else the change has it do for each request.")
-	}
 	return nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/greenroom-dev/greenroom/host/internal/project"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/traffic"
@@ -33,6 +34,17 @@ func digest(plan *traffic.Plan) string {
 	}
 	slices.Sort(parts)
 	return project.Digest(parts...)
+}
+
+// stay is how long an arrival holds one of the generator's places, at the busier times. A scenario holds it through all its steps and waits.
+func stay(plan *traffic.Plan, seen *load.Measurements) time.Duration {
+	longest := seen.Total.Latency.P95
+	for _, journey := range plan.Journeys {
+		if i := slices.IndexFunc(seen.Journeys, func(t load.Tally) bool { return t.Name == journey.Name }); i >= 0 && journey.Script != nil {
+			longest = max(longest, seen.Journeys[i].Latency.P95+traffic.Waits(journey.Script))
+		}
+	}
+	return longest
 }
 
 func writes(plan *traffic.Plan) bool {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/greenroom-dev/greenroom/host/internal/git"
 	"github.com/greenroom-dev/greenroom/host/internal/policy"
-	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/invariant"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/traffic"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/verdict"
 	"github.com/greenroom-dev/greenroom/host/internal/text"
@@ -67,7 +66,7 @@ func (t *Test) Check(ctx context.Context, m *verdict.Measurements) error {
 	tellTotals(m, tried.seen, s.rate(), s.profile)
 	omissions := tellOmissions(m, s.plan, s.profile)
 	holdToThresholds(m, tried.seen, l, s.profile)
-	eased := s.eased(l, s.rate()*tried.seen.Total.Latency.P95.Seconds())
+	eased := s.eased(l, s.rate()*stay(s.plan, tried.seen).Seconds())
 	if len(eased) > 0 && s.profile != Smoke {
 		m.Gaps = append(m.Gaps, "this run is easier than the manifest asks ("+text.List(eased)+"), so it can fail and cannot pass")
 	}
@@ -114,30 +113,4 @@ func (s *sender) judgeServices(ctx context.Context, m *verdict.Measurements, han
 	}
 	m.Findings = append(m.Findings, now.Findings...)
 	return len(now.Findings) == 0, nil
-}
-
-// askInvariants has nothing to ask of a plan that only reads.
-func (s *sender) askInvariants(ctx context.Context, m *verdict.Measurements) error {
-	if len(s.Access.Invariants) == 0 || !writes(s.plan) {
-		return nil
-	}
-	branch, err := s.Env.Database(ctx, s.Access)
-	if branch != nil {
-		sdk.Report(ctx, sdk.Progress{Phase: "checking invariants"})
-		_, err = invariant.Check(ctx, m, branch, s.Access.Invariants, nil)
-	}
-	return err
-}
-
-// judgeInvariants blames the run only for the rows that it has added to a violation.
-func (s *sender) judgeInvariants(ctx context.Context, m, before *verdict.Measurements) error {
-	after := &verdict.Measurements{}
-	err := s.askInvariants(ctx, after)
-	invariant.Excuse(after, before)
-	m.Findings = append(m.Findings, after.Findings...)
-	if after.Summary != "" {
-		m.Say("After its writes, %s", after.Summary)
-	}
-	m.Gaps, m.Withheld = append(m.Gaps, after.Gaps...), append(m.Withheld, after.Withheld...)
-	return err
 }

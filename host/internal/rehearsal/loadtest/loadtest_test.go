@@ -163,14 +163,14 @@ func TestRareRoutesAreJudgedOnlyInTheTotal(t *testing.T) {
 	}
 	before.Total, after.Total = flat(500, 10).Total, flat(500, 100).Total
 	found, _, _ := increases(spreadsOf(before), after, 0.2)
-	if !slices.Equal(found, []increase{{allRoutes, 10, 100}}) {
+	if !slices.Equal(found, []increase{{allRoutes, 10, 100, false}}) {
 		t.Errorf("the total gave %v", found)
 	}
 	after.Lag.P99 = 90 * milli
-	if found, _, _ := increases(spreadsOf(before), after, 0.2); found != nil {
+	if found, _, _ := increases(spreadsOf(before), after, 0.2); len(found) != 1 || !found[0].late {
 		t.Errorf("a busy machine gave %v", found)
 	}
-	if got := confirmed([]increase{{"a", 1, 30}, {"b", 1, 30}}, []increase{{"b", 2, 20}, {"c", 1, 30}}); !slices.Equal(got, []increase{{"b", 2, 20}}) {
+	if got := confirmed([]increase{{"a", 1, 30, false}, {"b", 1, 30, true}}, []increase{{"b", 2, 20, false}, {"c", 1, 30, false}}); !slices.Equal(got, []increase{{"b", 2, 20, true}}) {
 		t.Errorf("two runs confirm %v", got)
 	}
 }

@@ -32,10 +32,12 @@ func (s spread) bounds() (low, high float64) {
 type increase struct {
 	route         string
 	before, after float64
+	// late says that the generator's own lateness would explain it.
+	late bool
 }
 
-// increases compares the least that each p95 may be with the most that the base's may have been. The generator's own
-// lateness shows how busy the machine was, and is allowed for. Routes that are too rare to judge alone are judged in the total.
+// increases compares the least that each p95 may be with the most that the base's may have been.
+// Routes that are too rare to judge alone are judged in the total.
 func increases(base map[string]spread, seen *load.Measurements, allowed float64) (found []increase, judged int, rare []string) {
 	now := spreadsOf(seen)
 	judge := func(route string) bool {
@@ -45,8 +47,9 @@ func increases(base map[string]spread, seen *load.Measurements, allowed float64)
 		}
 		_, most := before.bounds()
 		least, _ := after.bounds()
-		if least -= ms(seen.Lag.P99); least > most*(1+allowed) && least-most > floorMs {
-			found = append(found, increase{route, before.p95(), after.p95()})
+		exceeds := func(p95 float64) bool { return p95 > most*(1+allowed) && p95-most > floorMs }
+		if exceeds(least) {
+			found = append(found, increase{route, before.p95(), after.p95(), !exceeds(least - ms(seen.Lag.P99))})
 		}
 		judged++
 		return true
@@ -66,9 +69,11 @@ func increases(base map[string]spread, seen *load.Measurements, allowed float64)
 func confirmed(first, second []increase) (both []increase) {
 	for _, one := range first {
 		if i := slices.IndexFunc(second, func(other increase) bool { return other.route == one.route }); i >= 0 {
+			late := one.late || second[i].late
 			if second[i].after < one.after {
 				one = second[i]
 			}
+			one.late = late
 			both = append(both, one)
 		}
 	}

@@ -3,7 +3,6 @@ package loadtest
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -123,13 +122,6 @@ func (t *trial) report(base *baseline, l *project.LoadTest, p Profile, withText 
 		r.Queries = append(r.Queries, query)
 	}
 	return r
-}
-
-// judgeCosts holds each route's queries to the base's.
-func (t *trial) judgeCosts(m *verdict.Measurements, base *baseline) {
-	for _, name := range slices.Sorted(maps.Keys(t.costs)) {
-		queries.Judge(m, routeName(name), base.Costs[name], t.costs[name])
-	}
 }
 
 // tellTotals gives the figures of the whole run.

@@ -40,7 +40,7 @@ func judgeQueries(m *verdict.Measurements, where string, before, after *Cost) {
 	}
 	finding := verdict.Finding{
 		Rule: policy.MoreQueries, Where: where, Count: 1, Fix: "Fetch the rows together, with a join or ANY, and not one at a time.",
-		Title: fmt.Sprintf("A request makes %s queries, and made %s", Figure(after.Queries), Figure(before.Queries)),
+		Title: fmt.Sprintf("It makes %s queries each time, and made %s", Figure(after.Queries), Figure(before.Queries)),
 	}
 	repeated := slices.IndexFunc(after.Parts, func(p Part) bool { return p.Calls >= 1.5*max(1, before.callsLike(p)) })
 	switch {
@@ -87,7 +87,7 @@ func moreBlocks(before, after *Cost, grown float64) (title string, mild bool) {
 		return "", false
 	}
 	most := slices.MaxFunc(after.Parts, func(a, b Part) int { return cmp.Compare(a.Blocks, b.Blocks) })
-	return fmt.Sprintf("A request reads %s blocks, and read %s. %s reads the most", Figure(after.Blocks), Figure(before.Blocks), most.Name),
+	return fmt.Sprintf("It reads %s blocks each time, and read %s. %s reads the most", Figure(after.Blocks), Figure(before.Blocks), most.Name),
 		after.Blocks < 3*expected || after.Blocks-expected < 100
 }
 

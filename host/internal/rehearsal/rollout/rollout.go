@@ -115,6 +115,13 @@ func (r *Rollout) observe(ctx context.Context, m *verdict.Measurements, s *stage
 	if seen.before, err = s.sweep(hushed); err != nil {
 		return nil, err
 	}
+	alone := &verdict.Measurements{}
+	if err := s.Env.Judge(ctx, alone); err != nil {
+		return nil, err
+	}
+	if len(alone.Findings) > 0 || seen.usual.Abandoned {
+		return nil, fault.NoRelease.New("the previous release, on %s, did not outlive this load even before the migrations", r.Base.Name)
+	}
 	sdk.Report(ctx, sdk.Progress{Phase: "migrating under load"})
 	limit := time.Duration(r.Access.Database.Migrations.Timeout)
 	seen.during, err = s.while(ctx, limit+time.Minute, func() (err error) {

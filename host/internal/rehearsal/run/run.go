@@ -208,7 +208,7 @@ func wait(ctx context.Context, queue string, exclusive bool) (unlock func(), err
 func (l *live) note(progress sdk.Progress) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	phase := text.Line(progress.Phase, 40)
+	phase := text.Line(progress.Phase, 120)
 	if !Pending(l.result) || phase == l.phase && time.Since(l.noted) < noteEvery {
 		return
 	}

@@ -110,12 +110,17 @@ func inOwnWords(err error) error {
 	return &Obstacle{strings.ReplaceAll(fault.From(err).Detail, "\n", " "), "Mend the chain, or load.scenarios. An input of a scenario needs a default."}
 }
 
+// Waits returns how long one arrival at a scenario pauses in all.
+func Waits(script *load.Script) (all time.Duration) {
+	for _, action := range script.Actions {
+		all += action.Pause
+	}
+	return all
+}
+
 // checkPace refuses waits that would fill the generator's places, for which the application would be blamed.
 func (c *Compiler) checkPace(journey *load.Journey, rate float64) error {
-	var waits time.Duration
-	for _, action := range journey.Script.Actions {
-		waits += action.Pause
-	}
+	waits := Waits(journey.Script)
 	switch waiting := rate * c.load.Scale / float64(len(journey.Steps)) * waits.Seconds(); {
 	case len(journey.Steps) == 0:
 		return &Obstacle{"it sends no request", "Take it out of load.scenarios."}
