@@ -117,3 +117,23 @@ func TestCIMeasuresTheBaseUnderItsOwnLoad(t *testing.T) {
 	equal(t, "the failures", failuresOf(result, "where"), `["load.thresholds.p95_increase","GET /work/a"]`)
 	p.Connect(rig.Client{}).OK("inspect_environments", `{"project_id": "demo", "scope": "machine"}`).Is("total", "0")
 }
+
+func TestDoctorSaysWhatALoadTestWouldLack(t *testing.T) {
+	p, _ := start(t, withLoad)
+	contains(t, p.Run("doctor", "--json").Stdout, "as they are written: DELETE /api/everything")
+	p.Edit("greenroom.yaml", "routes: {GET /work/a: 80, DELETE /api/everything: 20}", "traffic: access.log\n  scenarios: [checkout]")
+	contains(t, p.Run("doctor", "--json").Stdout, "access.log is not a file that can be read", "there is no chain")
+}
+
+func TestAReleaseThatDiesByItselfIsNotHeldAgainstAMigration(t *testing.T) {
+	p, _ := start(t, withLoad+"database: {seed: seed.sql, migrations: {dir: db}}\n")
+	p.Sealed().Write("work.txt", "die")
+	p.Write("seed.sql", "CREATE TABLE notes (id int PRIMARY KEY);")
+	p.Write("db/001_first.sql", "CREATE TABLE tags (id int PRIMARY KEY);")
+	gitIn(t, p.Dir, "init", "-qb", "main")
+	commitChange(t, p)
+	p.Trust()
+	succeeds(t, p.Run("golden", "refresh"))
+	p.Write("db/002_wishes.sql", "CREATE TABLE wishes (id int PRIMARY KEY);")
+	contains(t, p.Run("migrations", "--load", "--json").Stdout, "INCONCLUSIVE", "even before the migrations")
+}

@@ -127,7 +127,7 @@ func (c *cli) run(fn func(ctx context.Context, args []string) error) func(*cobra
 func (c *cli) open() (err error) {
 	c.caller = &approval.Caller{
 		Front: "cli", Client: "greenroom-cli", Connection: "cli", Person: c.terminal() != nil, Allow: approval.Allow(c.allow), Wait: approval.DefaultWait,
-		Progress: func(message string) { c.note("%s", message) },
+		Progress: thinned(func(message string) { c.note("%s", message) }, 10*time.Second),
 	}
 	if allow := c.caller.Allow; allow != approval.AllowNothing && allow != approval.AllowReads && allow != approval.AllowAll {
 		return fault.Usage.New("--allow must be reads or all")

@@ -3,6 +3,7 @@ package cli
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/loadtest"
 )
@@ -54,5 +55,16 @@ func TestANarrowTableKeepsWhatMattersMost(t *testing.T) {
 		if got := strings.Join(rows[0], " ") + "|" + strings.Join(rows[1], " "); got != want {
 			t.Errorf("at %d columns: %s", width, got)
 		}
+	}
+}
+
+func TestALogGetsEachPhaseAndNotEachSecond(t *testing.T) {
+	var lines []string
+	report := thinned(func(line string) { lines = append(lines, line) }, time.Hour)
+	for _, message := range []string{"starting", "warming up 1%", "warming up 50%", "sending 1%", "sending 2%", "done"} {
+		report(message)
+	}
+	if got := strings.Join(lines, ", "); got != "starting, warming up 1%, sending 1%, done" {
+		t.Errorf("got %q", got)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/term"
@@ -32,10 +33,28 @@ func fit(line string, width int) string {
 
 var partWay = regexp.MustCompile(`^(.*) (\d{1,3})%$`)
 
-// showProgress keeps a run's progress on one line of a terminal until done is called. A log gets a line each ten seconds.
+// thinned passes on each new phase, and how far one has come only every so often.
+func thinned(log func(string), every time.Duration) func(string) {
+	var mu sync.Mutex
+	var phase string
+	var logged time.Time
+	return func(message string) {
+		mu.Lock()
+		defer mu.Unlock()
+		if now := partWay.ReplaceAllString(message, "$1"); now == message || now != phase || time.Since(logged) >= every {
+			phase, logged = now, time.Now()
+			log(message)
+		}
+	}
+}
+
+// showProgress keeps a run's progress on one line of a terminal until done is called.
 func (c *cli) showProgress() (done func()) {
-	const cells, logEvery = 20, 10 * time.Second
-	live, drawn, logged := isTerminal(c.Err) && os.Getenv("TERM") != "dumb", 0, time.Now()
+	const cells = 20
+	if !isTerminal(c.Err) || os.Getenv("TERM") == "dumb" {
+		return func() {}
+	}
+	drawn := 0
 	draw := func(line string) {
 		line = fit(line, widthOf(c.Err)-1)
 		length := len([]rune(line))
@@ -43,18 +62,13 @@ func (c *cli) showProgress() (done func()) {
 		drawn = length
 	}
 	c.caller.Progress = func(message string) {
-		parts := partWay.FindStringSubmatch(message)
-		switch {
-		case live && parts != nil:
+		message = text.Line(message, 200)
+		if parts := partWay.FindStringSubmatch(message); parts != nil {
 			percent, _ := strconv.Atoi(parts[2]) // it is digits
 			full := min(percent, 100) * cells / 100
-			draw(fmt.Sprintf("%s%s %3d%%  %s", strings.Repeat("█", full), strings.Repeat("·", cells-full), percent, text.Line(parts[1], 200)))
-		case live:
-			draw(text.Line(message, 200))
-		case parts == nil || time.Since(logged) >= logEvery:
-			logged = time.Now()
-			c.note("%s", message)
+			message = fmt.Sprintf("%s%s %3d%%  %s", strings.Repeat("█", full), strings.Repeat("·", cells-full), percent, parts[1])
 		}
+		draw(message)
 	}
 	return func() {
 		if drawn > 0 {

@@ -91,6 +91,7 @@ func (d doctor) check(ctx context.Context, call *tool.Call, _ *tool.None) (*Repo
 		v.checkDatabase(ctx)
 		v.checkServices(ctx)
 		v.checkBrowser(ctx)
+		v.checkLoad()
 		v.checkBase(ctx)
 	}
 	v.checkModel()

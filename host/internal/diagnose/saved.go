@@ -57,6 +57,10 @@ func (v *visit) checkSaved(ctx context.Context, env *project.Environment) {
 		_, err := plan.Files().File(name)
 		warn("oracle.probes", err)
 	}
+	for _, name := range cmp.Or(v.Load, project.DefaultLoad()).Scenarios {
+		_, err := plan.Files().File(name)
+		warn("load.scenarios", err)
+	}
 	for id := range overlays.All() {
 		warn("overlay "+id, build(step.Spec{Request: send.Request{EndpointID: id}}))
 	}
