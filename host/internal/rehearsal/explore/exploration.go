@@ -22,13 +22,13 @@ type Exploration struct {
 	Env      *environment.Environment
 	Goals    schema.Ordered[project.Goal]
 	Seed     int64
-	// Planner, if set, plans instead of a Ranker.
-	Planner Planner
 	// Replays asks that each goal which is reached be tried again as a workflow.
 	Replays bool
 	// Reveal, if set, is given the report as its reader may see it.
 	ForPerson bool
 	Reveal    func(*Report)
+
+	adviser *adviser
 }
 
 // Check measures. It finds nothing, since nobody has declared what the pages that it wanders onto should do.
@@ -43,6 +43,7 @@ func (x *Exploration) Check(ctx context.Context, m *verdict.Measurements) error 
 	if err != nil {
 		return err
 	}
+	x.adviser = newAdviser(x.Access.Host.Model(), visit.Shares(x.Access, x.Env))
 	var pursued []*attempt
 	for name, goal := range x.Goals.All() {
 		a := &attempt{name: name, goal: goal, Result: &Result{}}
@@ -71,6 +72,7 @@ func (x *Exploration) report(m *verdict.Measurements, folder *visit.Folder, purs
 		}
 	}
 	shared.tell(m, len(x.Goals))
+	x.adviser.tell(m)
 	visit.TellRefused(m, sessions)
 	if full.Folder = folder.Dir; x.ForPerson {
 		shared = full
@@ -119,10 +121,9 @@ func (x *Exploration) pursue(ctx context.Context, b *visit.Browser, folder *visi
 	if trouble != nil || err != nil {
 		return err
 	}
-	planner := x.Planner
-	if planner == nil {
-		planner = Ranker{Seed: uint64(x.Seed)}
-	}
+	// The browser cuts long names, so one may end inside a secret.
+	redact := func(shown string) string { return string(x.Access.Host.Redactor.Cut([]byte(s.Redact(shown)))) }
+	planner := x.adviser.planner(Ranker{Seed: uint64(x.Seed)}, redact)
 	persona, _ := x.Access.Personas.Get(a.goal.Persona)
 	a.Result, err = Pursue(ctx, &session{Session: s}, planner, a.goal, addressOf(persona))
 	return err

@@ -10,7 +10,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/greenroom-dev/greenroom/host/internal/api/send"
-	"github.com/greenroom-dev/greenroom/host/internal/policy"
 	"github.com/greenroom-dev/greenroom/host/internal/project"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/environment"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/stage"
@@ -58,7 +57,7 @@ func (v *Visit) Redact(s string) string { return v.trip.Host.Redactor.With(v.cre
 
 // Shares reports whether a run's result may quote an environment's pages. An agent can read any result, whoever made it.
 func Shares(access *workspace.Access, e *environment.Environment) bool {
-	return !e.Production || access.Policy.RehearsalBodies == policy.Show && access.Trusted()
+	return !e.Production || access.ShowsValues()
 }
 
 // lookup may read any secret of environments.rehearsal, since all that it fills in is the manifest's own text.
