@@ -34,7 +34,7 @@ func waiting(t *testing.T, r *rig) {
 		"/late":  `<script>fetch('/slow').then((r) => r.text()).then((text) => document.body.append(text))</script><body>`,
 		"/clock": `Ticking <b id=b></b><script>(function tick() { b.textContent = Date.now(); setTimeout(tick, 20) })()</script><img src=/never>`,
 	}, map[string]http.HandlerFunc{
-		"/slow": slowly("Error"), "/never": never,
+		"/slow": slowly("Loaded"), "/never": never,
 		"/redirect": func(w http.ResponseWriter, r *http.Request) {
 			time.Sleep(300 * time.Millisecond)
 			http.Redirect(w, r, "/end", http.StatusSeeOther)
@@ -55,9 +55,9 @@ func waiting(t *testing.T, r *rig) {
 		}
 		w.do(step{Action: browser.Back}, isAt("/"))
 	}
-	w.do(click("Route"), isAt("/orders/*"), step{Action: browser.Back}, isAt("/"), visit("/late"))
-	if got := w.try(lacks("Error"), 2*time.Second); got.Problem != browser.Unmet {
-		t.Errorf("an error that was still on its way was absent: %+v", got)
+	w.do(click("Route"), isAt("/orders/*"), step{Action: browser.Back}, isAt("/"), visit("/late"), lacks("Error"))
+	if got := w.try(says("Loaded"), time.Millisecond); got.Problem != "" {
+		t.Errorf("an absence held before the page had loaded: %+v", got)
 	}
 	w.do(visit("/endless"), says("Begun"))
 	w.fails(lacks("Error"), browser.Unmet)

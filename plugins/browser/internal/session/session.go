@@ -100,6 +100,7 @@ func cookies(sites []browser.Site) (jar []cdp.Args) {
 
 // Close gives the evidence even of a browser that has crashed.
 func (s *Session) Close(ctx context.Context, screenshot bool) *browser.Record {
+	_ = s.begin(&browser.DoRequest{}).finishLast(ctx)
 	var shot struct{ Data []byte }
 	if t := s.front(); t != nil && screenshot {
 		t.send("Page.stopLoading", nil)

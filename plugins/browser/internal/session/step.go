@@ -94,7 +94,8 @@ func (st *step) run(ctx context.Context) error {
 // until tries something on each new view of the page, until it has no problem or the time is up.
 func (st *step) until(ctx context.Context, try func(context.Context, *view) error) error {
 	return st.retry(ctx, func(ctx context.Context) error {
-		v, err := st.session.see(ctx, st.Target)
+		// Look, which has no action, and an absence are about the whole page. So is a step that is running out of time.
+		v, err := st.session.see(ctx, st.Target, st.Action == "" || st.Action == browser.ExpectAbsent || !st.patient())
 		if err != nil {
 			return err
 		}

@@ -47,7 +47,7 @@ type frame struct {
 }
 
 // see fails with errMoved while the window is between documents.
-func (s *Session) see(ctx context.Context, target browser.Target) (*view, error) {
+func (s *Session) see(ctx context.Context, target browser.Target, thorough bool) (*view, error) {
 	t := s.front()
 	arrival, err := t.steady()
 	if err != nil {
@@ -57,7 +57,7 @@ func (s *Session) see(ctx context.Context, target browser.Target) (*view, error)
 	if err != nil {
 		return nil, err
 	}
-	if err := t.reveal(ctx, top); err != nil {
+	if err := t.reveal(ctx, top, thorough); err != nil {
 		return nil, err
 	}
 	v := &view{tab: t, frames: map[string]frame{}, arrival: arrival}

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/greenroom-dev/greenroom/plugins/browser/internal/cdp"
 )
@@ -32,6 +33,8 @@ type world struct {
 	id  int
 	// introduced has the closed shadow roots and the frames that its scripts know.
 	introduced map[int]bool
+	// stale is when it is worth looking for more of those.
+	stale time.Time
 }
 
 type contextEvent struct {
@@ -96,7 +99,13 @@ type node struct {
 }
 
 // reveal introduces closed shadow roots and frames to the scripts of the documents that they are in.
-func (t *tab) reveal(ctx context.Context, top *world) error {
+// That takes long on a large page, so it is not done at every try, unless nothing may be missed.
+func (t *tab) reveal(ctx context.Context, top *world, thorough bool) error {
+	began := time.Now()
+	if !thorough && began.Before(top.stale) {
+		return nil
+	}
+	defer func() { top.stale = time.Now().Add(min(10*time.Since(began), 2*time.Second)) }()
 	var document struct{ Result remote }
 	if err := t.send("Runtime.evaluate", cdp.Args{"expression": "document", "contextId": top.id}).Wait(ctx, &document); err != nil {
 		return err
