@@ -35,7 +35,11 @@ type Answer struct {
 	Why string
 }
 
-const status = "status"
+const (
+	status = "status"
+	// unsteady is why a failure is neither a difference nor a pass.
+	unsteady = "the change failed it, and so at times does the previous release"
+)
 
 // headers are those that tell a client what to do. The rest describe the connection, or the moment.
 var headers = []string{
@@ -46,6 +50,7 @@ var headers = []string{
 // Answers compares the candidate's, after, with those of the two baselines.
 func Answers(before, after, again *Answer) *Report {
 	return report(after, again, func(r *Report, other *Answer) {
+		r.statuses = [2]string{before.status(), other.status()}
 		if r.step(before, other) && r.status(before, other) {
 			r.headers(before, other)
 			r.body(before, other)
@@ -98,6 +103,9 @@ func (r *Report) status(a, b *Answer) bool {
 	r.note(trail(0).to(status), kind, func() (Difference, Sample) {
 		return Difference{Noun: status, Detail: "from " + a.status() + " to " + b.status()}, Sample{Before: a.status(), After: b.status()}
 	})
+	if kind == Broke && !r.learning && r.noise[spot{trail(0).to(status), kind}] {
+		r.Unread = unsteady
+	}
 	return !a.Failed && !b.Failed && *a.Status/100 == *b.Status/100
 }
 

@@ -96,6 +96,8 @@ type Report struct {
 
 	noise map[spot]bool
 	found map[spot]*Difference
+	// statuses are the first baseline's and the candidate's.
+	statuses [2]string
 	// learning says that the two baselines are being compared.
 	learning bool
 }
@@ -142,6 +144,9 @@ func Rank(s project.Severity) int {
 	return slices.Index([]project.Severity{project.Minor, project.Major, project.Critical, project.NoSeverity}, s)
 }
 
+// Mirrors reports whether a later comparison got the same statuses. One that met a rate limit, or an expired token, shows nothing of this one.
+func (r *Report) Mirrors(later *Report) bool { return r.statuses == later.statuses }
+
 // Confirm drops what a later comparison of the same request shows to be chance: a value with few possibilities may
 // be the same in both baselines, and another in the candidate. moved is how the baseline's answer has itself changed
 // since, or nil if nothing was written. Where it has, a difference may be gone and yet have been real.
@@ -149,7 +154,12 @@ func (r *Report) Confirm(later, moved *Report) {
 	r.Differences = slices.DeleteFunc(r.Differences, func(d *Difference) bool {
 		switch {
 		case later.noise[d.spot]:
+			if d.Kind == Broke {
+				r.Unread = unsteady
+			}
 			return true
+		case later.statuses[0] != r.statuses[0] || d.Noun != status && (!r.Mirrors(later) || later.Unread != ""):
+			return false
 		case later.found[d.spot] != nil || d.Kind == Broke: // to fail only at times is to fail
 			return false
 		}

@@ -34,6 +34,10 @@ func TestBodies(t *testing.T) {
 		{"one of some that repeat", `["x","y","x"]`, `["y","x"]`, "", "lost item $[] 1"},
 		{"another order", `[1,2,3]`, `[3,1,2]`, "", "reordered list $ 1"},
 		{"an order that is noise", `[1,2,3]`, `[3,1]`, `[2,1,3]`, "lost item $[] 1"},
+		{"a length that is noise", `[1,2,3]`, `[1]`, `[1,2]`, ""},
+		{"no items, where the length is noise", `[1,2,3]`, `[]`, `[1,2]`, "emptied value $ 1"},
+		{"no items, as in a baseline", `[1,2,3]`, `[]`, `[]`, ""},
+		{"another only item", `[{"id":1}]`, `[{"id":2}]`, "", "lost item $[] 1; added item $[] 1"},
 		{"a value that is noise", `{"at":"1","n":1}`, `{"at":"2","n":2}`, `{"at":"3","n":1}`, "changed value $.n 1"},
 		{"noise that vanishes", `{"at":"1","b":1}`, `{"b":1}`, `{"at":"3","b":1}`, "lost field $.at 1"},
 		{"noise of another type", `{"at":"1"}`, `{"at":2}`, `{"at":"3"}`, "retyped value $.at 1"},
@@ -176,6 +180,27 @@ func TestARepeatOnOtherDataRefutesNothing(t *testing.T) {
 	r := Answers(first, ok(`{"deleted":2}`), first)
 	if r.Confirm(Answers(later, later, later), Answers(first, later, first)); told(r) != "changed value $.deleted 1" {
 		t.Errorf("got %q", told(r))
+	}
+}
+
+func TestARepeatThatIsRefusedRefutesNothing(t *testing.T) {
+	whole, less, limited := ok(`{"a":1}`), ok(`{}`), &Answer{Status: new(429), Failed: true}
+	for name, later := range map[string]*Report{"all": Answers(limited, limited, limited), "the change": Answers(whole, limited, whole)} {
+		r := Answers(whole, less, whole)
+		if r.Confirm(later, nil); told(r) != "lost field $.a 1" {
+			t.Errorf("after %s met a rate limit: got %q", name, told(r))
+		}
+	}
+}
+
+func TestAFailureThatMayBeNoiseIsNoPass(t *testing.T) {
+	good, bad := ok(`{}`), &Answer{Status: new(500), Failed: true}
+	repeated := Answers(good, bad, good)
+	repeated.Confirm(Answers(good, bad, bad), nil)
+	for _, r := range []*Report{Answers(good, bad, bad), repeated} {
+		if told(r) != "" || r.Unread == "" {
+			t.Errorf("got %q, with %q unread", told(r), r.Unread)
+		}
 	}
 }
 

@@ -2,98 +2,37 @@ package diff
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
-	"github.com/greenroom-dev/greenroom/host/internal/api/shape"
-	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/verdict"
 	"github.com/greenroom-dev/greenroom/host/internal/schema"
 )
 
-const (
-	// deepest is the level below which a value is compared whole.
-	deepest = 32
-	// anyKey stands in a path for a key that is data.
-	anyKey = "*"
-)
-
-// A place is one value in both documents. Its path is only worked out if it differs.
-type place struct {
-	before, after gjson.Result
-	trail         trail
-	depth         int
-
-	parent *place
-	// key is that of an object's member, or the index of an array's item.
-	key    string
-	isItem bool
-	// contracts are the root's.
-	contracts contracts
-}
-
-// contracts tell each side's fields from its keys that are data.
-type contracts struct{ before, after *shape.Contract }
-
-func (p *place) member(key string, before, after gjson.Result) *place {
-	return &place{before: before, after: after, trail: p.trail.member(key), depth: p.depth + 1, parent: p, key: key}
-}
-
-func (p *place) item(index int, before, after gjson.Result) *place {
-	return &place{before: before, after: after, trail: p.trail.item(), depth: p.depth + 1, parent: p, key: strconv.Itoa(index), isItem: true}
-}
-
-func (t trail) item() trail { return t.to("[]") }
-
-func (t trail) member(key string) trail {
-	if !isName(key) {
-		key = anyKey
-	}
-	return t.to(key)
-}
-
-// isName reports whether a key is likely to be the same in each run. Whether an agent may see it is a stricter question.
-func isName(key string) bool {
-	return shape.IsFieldName(key) || key != "" && strings.Trim(key, "abcdefghijklmnopqrstuvwxyz-_.") == ""
-}
-
-// paths returns it as an agent may know it, and exactly.
-func (p *place) paths() (shown, exact string, c contracts) {
-	if p.parent == nil {
-		return "$", "$", p.contracts
-	}
-	shown, exact, c = p.parent.paths()
-	if p.isItem {
-		return shown + "[]", exact + "[" + p.key + "]", contracts{c.before.Item(), c.after.Item()}
-	}
-	name, contract, object, value := verdict.Name(p.key), c.before, p.parent.before, p.before
-	if !value.Exists() {
-		contract, object, value = c.after, p.parent.after, p.after
-	}
-	if contract.DataKeys(object)(p.key, value) {
-		name = anyKey
-	}
-	return shown + "." + name, exact + "." + p.key, contracts{c.before.Member(p.key), c.after.Member(p.key)}
-}
+// deepest is the level below which a value is compared whole.
+const deepest = 32
 
 func (r *Report) noteAt(p *place, kind Kind) {
-	r.note(p.trail, kind, func() (Difference, Sample) {
-		shown, exact, _ := p.paths()
-		d := Difference{Noun: "value", Path: shown}
-		switch {
-		case kind == Reordered:
-			d.Noun = "list"
-		case kind == Retyped:
-			d.Detail = "from " + typeOf(p.before) + " to " + typeOf(p.after)
-		case kind != Lost && kind != Added:
-		case p.isItem:
-			d.Noun = "item"
-		default:
-			d.Noun = "field"
-		}
-		return d, Sample{exact, p.before.Raw, p.after.Raw}
-	})
+	r.note(p.trail, kind, func() (Difference, Sample) { return p.describe(kind) })
+}
+
+func (p *place) describe(kind Kind) (Difference, Sample) {
+	shown, exact, _ := p.paths()
+	d := Difference{Noun: "value", Path: shown}
+	switch {
+	case kind == Reordered:
+		d.Noun = "list"
+	case kind == Retyped:
+		d.Detail = "from " + typeOf(p.before) + " to " + typeOf(p.after)
+	case kind != Lost && kind != Added:
+	case p.isItem():
+		d.Noun = "item"
+	default:
+		d.Noun = "field"
+	}
+	return d, Sample{exact, p.before.Raw, p.after.Raw}
 }
 
 func typeOf(v gjson.Result) string {
@@ -148,33 +87,35 @@ func canonical(v gjson.Result) string {
 	return mantissa[:len(mantissa)-len(unsigned)] + strings.TrimLeft(digits, "0") + "e" + strconv.FormatInt(exponent+int64(len(whole)-len(digits)), 10)
 }
 
-// A side is the members, or the items, of one document that have no partner yet.
-type side struct {
-	keys   []string
-	values []gjson.Result
-}
-
-func (s *side) add(key string, value gjson.Result) {
-	s.keys, s.values = append(s.keys, key), append(s.values, value)
-}
-
 func (r *Report) object(p *place) {
-	theirs, ours := p.after.Map(), p.before.Map()
+	p.ours.read(p.before)
+	p.theirs.read(p.after)
+	if slices.Equal(p.ours.keys, p.theirs.keys) { // as nearly always
+		for i, key := range p.ours.keys {
+			if a, b := p.ours.values[i], p.theirs.values[i]; a.Raw != b.Raw {
+				r.value(p.member(key, a, b))
+			}
+		}
+		return
+	}
+	ours, theirs := p.ours.firsts(), p.theirs.firsts()
 	var gone, come side
-	for key, value := range p.before.ForEach {
-		if other, kept := theirs[key.Str]; value.Index != ours[key.Str].Index {
-			continue // the second of two with one name
-		} else if kept || isName(key.Str) {
-			r.value(p.member(key.Str, value, other))
-		} else {
-			gone.add(key.Str, value)
+	for i, key := range p.ours.keys {
+		switch j, kept := theirs[key]; {
+		case ours[key] != i: // the second of two with one name
+		case kept:
+			r.value(p.member(key, p.ours.values[i], p.theirs.values[j]))
+		case isName(key):
+			r.value(p.member(key, p.ours.values[i], gjson.Result{}))
+		default:
+			gone.add(key, p.ours.values[i])
 		}
 	}
-	for key, value := range p.after.ForEach {
-		if _, kept := ours[key.Str]; !kept && isName(key.Str) {
-			r.value(p.member(key.Str, gjson.Result{}, value))
+	for j, key := range p.theirs.keys {
+		if _, kept := ours[key]; !kept && isName(key) {
+			r.value(p.member(key, gjson.Result{}, p.theirs.values[j]))
 		} else if !kept {
-			come.add(key.Str, value)
+			come.add(key, p.theirs.values[j])
 		}
 	}
 	r.rekeyed(p, gone, come)
@@ -201,7 +142,15 @@ func (r *Report) rekeyed(p *place, gone, come side) {
 }
 
 func (r *Report) array(p *place) {
-	m := newMatching(p.before.Array(), p.after.Array())
+	p.ours.read(p.before)
+	p.theirs.read(p.after)
+	m := newMatching(p.ours.values, p.theirs.values)
+	// Where the number of items is noise, to have none is still a loss, unless a baseline had none.
+	if none := p.trail.to("none"); r.learning && len(m.before)*len(m.after) == 0 {
+		r.noise[spot{none, Emptied}] = true
+	} else if len(m.before) > 0 && len(m.after) == 0 && r.noise[spot{p.trail.item(), Lost}] {
+		r.note(none, Emptied, func() (Difference, Sample) { return p.describe(Emptied) })
+	}
 	if m.match(r, p.trail.item()) {
 		r.noteAt(p, Reordered)
 	}

@@ -52,12 +52,16 @@ type outline struct {
 	id, rest trail
 }
 
+func (o outline) whole() trail { return o.id + o.rest }
+
 var idNames = []string{"id", "_id", "uuid", "ID", "Id"}
 
 func (r *Report) outlines(items []gjson.Result, at trail) []outline {
-	all := make([]outline, len(items))
+	all, leaves := make([]outline, len(items)), 0
 	for i, item := range items {
+		all[i].leaves = make([]trail, 0, leaves) // it is likely to be like the last
 		all[i].add(r, item, at, 0)
+		leaves = len(all[i].leaves)
 	}
 	return all
 }
@@ -84,9 +88,15 @@ func (o *outline) add(r *Report, v gjson.Result, at trail, depth int) {
 
 // match pairs by what is surest first, and reports whether the order changed.
 func (m *matching) match(r *Report, at trail) (reordered bool) {
+	if len(m.before) == 1 && len(m.after) == 1 && (r.learning || !slices.ContainsFunc(idNames, func(name string) bool { return m.before[0].Get(name).Exists() })) {
+		m.pair(0, 0)
+		return false
+	}
 	a, b := r.outlines(m.before, at), r.outlines(m.after, at)
-	m.inOrder(a, b)
-	m.by(a, b, func(o outline) trail { return o.id + o.rest })
+	if repeats(a) || repeats(b) {
+		m.inOrder(a, b)
+	}
+	m.by(a, b, outline.whole)
 	m.by(a, b, func(o outline) trail { return o.id })
 	reordered = m.crosses()
 	m.by(a, b, func(o outline) trail { return o.rest })
@@ -106,12 +116,22 @@ func (m *matching) match(r *Report, at trail) (reordered bool) {
 	return reordered
 }
 
+// repeats reports whether two items are equal, or one has nothing to be known by.
+func repeats(outlines []outline) bool {
+	wholes := make([]trail, len(outlines)+1)
+	for i, o := range outlines {
+		wholes[i] = o.whole()
+	}
+	slices.Sort(wholes)
+	return len(slices.Compact(wholes)) <= len(outlines)
+}
+
 // inOrder pairs the longest run of equal items, which tells apart those that repeat.
 func (m *matching) inOrder(a, b []outline) {
 	hashes := func(outlines []outline) []string {
 		all := make([]string, len(outlines))
 		for i, o := range outlines {
-			all[i] = strconv.FormatUint(uint64(o.id+o.rest), 36)
+			all[i] = strconv.FormatUint(uint64(o.whole()), 36)
 		}
 		return all
 	}
