@@ -129,6 +129,7 @@ func (t *trial) confirm(r round, wrote bool) {
 		}
 		if report := later.reports[s]; report != nil {
 			t.reports[s].Confirm(report, moved)
+			asBefore = asBefore && t.reports[s].Mirrors(report)
 		}
 	}
 	if asBefore && r.after.cost != nil {
@@ -138,11 +139,7 @@ func (t *trial) confirm(r round, wrote bool) {
 
 // enter puts the trials in the ledger, and says what they covered.
 func (c *Comparison) enter(m *verdict.Measurements, trials []*trial) {
-	var names, served []string
 	for _, t := range trials {
-		if names = append(names, t.name); t.served || t.isNew {
-			served = append(served, t.name)
-		}
 		for _, s := range t.steps {
 			where := strings.TrimSuffix(t.name+"/"+verdict.Path(s.node), "/")
 			for _, d := range t.reports[s].Differences {
@@ -159,14 +156,27 @@ func (c *Comparison) enter(m *verdict.Measurements, trials []*trial) {
 			c.ledger.addCost(t.name, cost)
 		}
 	}
-	c.cover(m, trials, slices.Compact(names), served)
+	if names := cover(m, trials); names > 0 {
+		c.ledger.scope = slices.Insert(c.ledger.scope, 0, text.Count(names, "probe"))
+		if why := c.after.meter.Unavailable; why != "" && c.Like != nil {
+			m.Say("Queries were not counted: %s.", strings.TrimSuffix(why, "."))
+		}
+	}
 }
 
-func (c *Comparison) cover(m *verdict.Measurements, trials []*trial, names, served []string) {
-	var refused []string
+// cover says how much the trials could have shown, and counts the probes. Two releases that refuse a request alike were hardly compared.
+func cover(m *verdict.Measurements, trials []*trial) int {
+	var names, refused []string
+	served, isNew := map[string]bool{}, map[string]bool{}
+	for _, t := range trials {
+		if names, isNew[t.name] = append(names, t.name), t.isNew; t.served {
+			served[t.name] = true
+		}
+	}
+	names = slices.Compact(names)
 	for _, name := range names {
 		reference := verdict.Reference{Kind: "probe", Name: name}
-		if !slices.Contains(served, name) {
+		if !served[name] && !isNew[name] {
 			refused, reference.Detail = append(refused, name), "the previous release gave only errors"
 		}
 		m.Evidence = append(m.Evidence, reference)
@@ -175,14 +185,11 @@ func (c *Comparison) cover(m *verdict.Measurements, trials []*trial, names, serv
 	switch {
 	case len(names) == 0:
 		m.Gaps = append(m.Gaps, "no probe was sent; name saved chains under oracle.probes, or give a provider a spec with GET endpoints")
-		return
-	case !slices.ContainsFunc(trials, func(t *trial) bool { return t.served }):
-		m.Gaps = append(m.Gaps, "the previous release answered every probe with an error")
+	case len(served) == 0 || len(refused) > len(served):
+		m.Gaps = append(m.Gaps, fmt.Sprintf("the previous release gave only errors for %d of %s; give the provider a credential that works there, or name saved chains under oracle.probes",
+			len(names)-len(served), text.Count(len(names), "probe")))
 	case len(refused) > 0:
 		m.Say("The previous release gave only errors for %s.", text.List(refused))
 	}
-	if why := c.after.meter.Unavailable; why != "" && c.Like != nil {
-		m.Say("Queries were not counted: %s.", strings.TrimSuffix(why, "."))
-	}
-	c.ledger.scope = slices.Insert(c.ledger.scope, 0, text.Count(len(names), "probe"))
+	return len(names)
 }
