@@ -172,7 +172,6 @@ func (m *Manifest) fillDefaults() {
 	m.settleAuth()
 	m.Database.fillDefaults()
 	m.Load.fillDefaults()
-	m.Oracle.fillDefaults()
 	m.Browser.fillDefaults()
 	m.Egress.settle()
 	m.settleIssuers()

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/greenroom-dev/greenroom/host/internal/text"
 )
 
@@ -14,7 +16,7 @@ type Oracle struct {
 	Probes []string `json:"probes,omitempty" doc:"The chains to run on both. Default: the GET endpoints of the specs."`
 	FailOn Severity `json:"fail_on,omitempty" enum:"critical,major,minor,none" doc:"The least difference that fails. Default: critical."`
 
-	// Declared says that the manifest sets either, which adds the comparison to the checks of a change.
+	// Declared says that the manifest has the block, even an empty one, which adds the comparison to the checks of a change.
 	Declared bool `json:"-"`
 }
 
@@ -30,8 +32,8 @@ const (
 	NoSeverity Severity = "none"
 )
 
-func (o *Oracle) fillDefaults() {
-	o.Declared, o.FailOn = len(o.Probes) > 0 || o.FailOn != "", cmp.Or(o.FailOn, Critical)
+func (p *Project) settleOracle() {
+	p.Oracle.Declared, p.Oracle.FailOn = gjson.GetBytes(p.doc.JSON(), "oracle").Exists(), cmp.Or(p.Oracle.FailOn, Critical)
 }
 
 func (p *Project) checkOracle() error {

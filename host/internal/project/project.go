@@ -95,6 +95,7 @@ func Parse(file string, data []byte) (*Project, error) {
 		return nil, err
 	}
 	p.fillDefaults()
+	p.settleOracle()
 	p.rereadBodies()
 	return p, p.check()
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/compare"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/compare/diff"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/verdict"
+	"github.com/greenroom-dev/greenroom/host/internal/schema"
 )
 
 // comparison comes after the run's own environment has gone, since it starts three more.
@@ -17,6 +18,15 @@ var comparison = check{
 	lacks: func(c *Change) string {
 		return unless(c.Project.Oracle.Declared && lacksServices(c) == "", "the manifest has no oracle")
 	},
+}
+
+// offer tells a project that the comparison is there to be had, where it would have looked at this change.
+func (c *Change) offer() string {
+	hasSpec := slices.ContainsFunc(c.Project.Providers, func(p schema.Entry[project.Provider]) bool { return p.Value.Service != "" && !p.Value.Source.IsZero() })
+	if c.Project.Oracle.Declared || !hasSpec || !c.selected(comparison) {
+		return ""
+	}
+	return "To compare it with the previous release too, add `oracle: {}` to the manifest, or run `greenroom compare`."
 }
 
 func (r *Rehearsal) compare(ctx context.Context, m *verdict.Measurements) error {

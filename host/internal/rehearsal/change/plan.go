@@ -80,7 +80,7 @@ func (c *Change) Plan(head git.Head) *Plan {
 	for i, f := range p.Files {
 		p.Files[i].Path, p.Files[i].From = verdict.Path(f.Path), verdict.Path(f.From)
 	}
-	p.Summary = p.summary()
+	p.Summary = strings.TrimSpace(p.summary() + " " + c.offer())
 	return p
 }
 

@@ -119,4 +119,7 @@ func (r *Rehearsal) summarise(m *verdict.Measurements) {
 	if n := countUnchecked(r.unchecked()); n > 0 {
 		m.Say("No check looked at %s.", text.Count(n, "file"))
 	}
+	if offer := r.offer(); offer != "" {
+		m.Say("%s", offer)
+	}
 }

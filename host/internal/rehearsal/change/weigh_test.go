@@ -11,8 +11,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/greenroom-dev/greenroom/host/internal/git"
 	"github.com/greenroom-dev/greenroom/host/internal/plugin"
 	"github.com/greenroom-dev/greenroom/host/internal/policy"
+	"github.com/greenroom-dev/greenroom/host/internal/project"
 	"github.com/greenroom-dev/greenroom/host/internal/workspace"
 )
 
@@ -203,10 +205,30 @@ func TestEachKindHasValidPatternsAndSelectsKnownChecks(t *testing.T) {
 	}
 }
 
+func TestTheComparisonIsOfferedWhereThereIsASpecToProbe(t *testing.T) {
+	const services, spec = "services: {web: {command: serve}}\n", "providers: {api: {kind: openapi, source: api.yaml, url: 'http://127.0.0.1:1'}}\n"
+	c := newCheckout(t)
+	c.write("main.go", "package main\n")
+	change := c.loosens("", Options{}) // with no spec yet, since reading one takes a plugin
+	for manifest, want := range map[string]bool{services + spec: true, services: false, spec: false, services + spec + "oracle: {}": false} {
+		var err error
+		if change.Project, err = project.Parse("greenroom.yaml", []byte("name: demo\n"+manifest)); err != nil {
+			t.Fatal(err)
+		}
+		if summary := change.Plan(git.Head{}).Summary; strings.Contains(summary, "`oracle: {}`") != want {
+			t.Errorf("%s\nhas the summary %q", manifest, summary)
+		}
+	}
+}
+
 func TestTheBaseSaysHowAChangeIsCompared(t *testing.T) {
 	c, services := newCheckout(t), "name: demo\nservices: {web: {command: serve}}\n"
 	for _, row := range []struct{ base, own, blamed, enforced string }{
 		{"", "oracle: {fail_on: none}", "", "{[] none true}"},
+		{"", "", "", "{[] critical false}"},
+		{"", "oracle: {}", "", "{[] critical true}"},
+		{"", "oracle:", "", "{[] critical true}"},
+		{"oracle: {}", "", "oracle", "{[] critical true}"},
 		{"oracle: {fail_on: major}", "", "oracle", "{[] major true}"},
 		{"oracle: {fail_on: major}", "oracle: {fail_on: critical}", "oracle.fail_on", "{[] major true}"},
 		{"oracle: {fail_on: major}", "oracle: {fail_on: minor}", "", "{[] minor true}"},
