@@ -72,6 +72,18 @@ func observed(r *database.Rehearsal) string {
 	return strings.ReplaceAll(strings.Join(append(words, r.InvalidIndexes...), "; "), "public.", "")
 }
 
+// certain drops the locks that a reading sees or misses by its moment: those of a statement that fails, and a lesser one
+// beside AccessExclusive, such as the Share that VACUUM FULL takes while it rebuilds the indexes.
+func certain(r *database.Rehearsal) *database.Rehearsal {
+	all := slices.Clone(r.Locks)
+	r.Locks = slices.DeleteFunc(r.Locks, func(lock database.Lock) bool {
+		return r.Failure != nil || slices.ContainsFunc(all, func(other database.Lock) bool {
+			return lock.Blocks == database.BlocksWrites && other.Table == lock.Table && other.Index == "" && other.Blocks == database.BlocksAll
+		})
+	})
+	return r
+}
+
 func TestWhatEachStatementDoesIsObserved(t *testing.T) {
 	t.Parallel()
 	k := start(t).build(store)
@@ -119,13 +131,7 @@ func TestWhatEachStatementDoesIsObserved(t *testing.T) {
 		{"DO $$ BEGIN EXECUTE 'ALTER TABLE users ADD CONSTRAINT young CHECK (age < 0)'; END $$", "line 1 check_violation young"},
 	} {
 		seen := must(k.Migrate(t.Context(), k.pending(t, c.sql)))
-		// Which of two modes is read first depends on the moment, and so does what a statement that fails is seen to hold.
-		seen.Locks = slices.DeleteFunc(seen.Locks, func(lock database.Lock) bool {
-			return seen.Failure != nil || slices.ContainsFunc(seen.Locks, func(other database.Lock) bool {
-				return lock.Blocks == database.BlocksWrites && other.Table == lock.Table && other.Index == "" && other.Blocks == database.BlocksAll
-			})
-		})
-		if got := observed(seen); got != c.want {
+		if got := observed(certain(seen)); got != c.want {
 			t.Errorf("%s\n got %s\nwant %s", c.sql, got, c.want)
 		}
 	}

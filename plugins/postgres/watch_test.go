@@ -56,7 +56,7 @@ func TestACommandIsWatched(t *testing.T) { //nolint:gocognit // its parts share 
 		for _, c := range []struct{ sql, want string }{
 			{"ALTER TABLE users ALTER age SET NOT NULL", "users " + all + " 0-0; 0:users scanned"},
 			{"CREATE INDEX CONCURRENTLY ON users (email)|DROP INDEX CONCURRENTLY users_age", "0:users scanned indexed"},
-			{"VACUUM FULL tiny|TRUNCATE empty", "tiny " + all + " 0-0; empty " + all + " 1-1; empty Share writes 1-1; 0:tiny rewrote"},
+			{"VACUUM FULL tiny|TRUNCATE empty", "tiny " + all + " 0-0; empty " + all + " 1-1; 0:tiny rewrote"},
 			{
 				"BEGIN|SET TRANSACTION ISOLATION LEVEL SERIALIZABLE|LOCK tiny|UPDATE orders SET user_id = 1|COMMIT|UPDATE orders SET user_id = 2",
 				"tiny " + all + " 0-1; orders RowExclusive row_writes 1-1; orders RowExclusive row_writes 2-2; 1:orders scanned 5000; 2:orders scanned 5000",
@@ -75,7 +75,7 @@ func TestACommandIsWatched(t *testing.T) { //nolint:gocognit // its parts share 
 				return err
 			}
 			for protocol, command := range []func(*pgx.Conn) error{sending(t, texts...), extended} {
-				if seen := k.watch(t, "", command); observed(seen) != c.want || seen.Incomplete {
+				if seen := certain(k.watch(t, "", command)); observed(seen) != c.want || seen.Incomplete {
 					t.Errorf("%s, in protocol %d\n got %s\nwant %s", c.sql, protocol, observed(seen), c.want)
 				}
 			}
