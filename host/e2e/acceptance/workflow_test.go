@@ -130,7 +130,7 @@ workflows:
       - as: carol
       - goto: /me
       - expect: You are [carol]
-      - goto: http://localhost:8081/me
+      - goto: http://other:8081/me
       - expect: You are []
       - as: bob
       - goto: /me
