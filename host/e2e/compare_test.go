@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -85,6 +86,41 @@ warn GET /read: The field $.orders[].tax is new`)
 		contains(t, screen.Stdout, want)
 	}
 	contains(t, p.Run("history", "--json").Stdout, `"total":0`)
+}
+
+func TestAComparisonThatIsKilledLeavesNothing(t *testing.T) {
+	manifest, mark := marked(`{command: puppet MARK}`)
+	p := pullRequest(t, manifest+"oracle: {probes: [slow]}\n").Sealed()
+	p.Write("seed.sql", "CREATE TABLE kept (n int);")
+	p.Write(".greenroom/chains/slow.yaml", "name: slow\nnodes:\n  - {id: pause, kind: wait, seconds: 60}\n")
+	released(t, p)
+	p.Trust()
+	succeeds(t, p.Run("golden", "refresh"))
+	p.Write("version.txt", "two")
+	checkout := func() map[string]string {
+		files := map[string]string{}
+		_ = fs.WalkDir(os.DirFS(p.Dir), ".", func(name string, entry fs.DirEntry, _ error) error {
+			if entry.Type().IsRegular() {
+				files[name] = p.Read(name)
+			}
+			return nil
+		})
+		return files
+	}
+	agent, before := p.Connect(rig.Client{}), checkout()
+	poll := `{"project_id": "demo", "run_id": "` + agent.OK("compare_with_previous_release", inDemo).Get("run_id").Str + `"}`
+	rig.Eventually(t, "it probes", func() bool { return strings.HasPrefix(agent.OK("get_rehearsal_run", poll).Get("phase").Str, "probing") })
+	equal(t, "all three run", len(rig.Mentioning(t, mark)) >= 3, true)
+	equal(t, "the kill", agent.Server.Process.Kill(), nil)
+
+	rig.Eventually(t, "the services end", func() bool { return len(rig.Mentioning(t, mark)) == 0 })
+	agent = p.Connect(rig.Client{})
+	rig.Eventually(t, "the environments and their branches go", func() bool {
+		return agent.OK("inspect_environments", `{"project_id": "demo", "scope": "machine"}`).Get("total").Int() == 0 &&
+			agent.OK("inspect_goldens", inDemo).Get("goldens.0.branches").Int() == 0
+	})
+	nothingIsLeft(t, p, agent, mark)
+	equal(t, "the checkout, with its .git", checkout(), before)
 }
 
 func TestChainsAreProbes(t *testing.T) {
