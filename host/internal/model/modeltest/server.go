@@ -22,7 +22,8 @@ const (
 	// Reasoner takes only max_completion_tokens and needs several of them, as OpenAI's reasoning models do.
 	Reasoner = "reasoner"
 	// InputTokens and OutputTokens are the usage of each completion, whose limit may cut the second.
-	InputTokens, OutputTokens = 100, 10
+	InputTokens  = 100
+	OutputTokens = 10
 )
 
 // A Server answers a valid request with a completion, unless it is told otherwise.
