@@ -54,6 +54,7 @@ func CloneShop(tb testing.TB, users int) *Project {
 	p.Setenv("PRODUCTION_DATABASE_URL", production.URL)
 	for was, is := range map[string]string{
 		"    build: go build -o bin/shop .\n": "", "  thresholds: {p95: 250ms}\n": "", "duration: 20s": "duration: 2s", "rate: 200": "rate: 50",
+		"until: Thank you}": "until: Thank you, slow: 1m}",
 	} {
 		p.Edit("greenroom.yaml", was, is)
 	}
