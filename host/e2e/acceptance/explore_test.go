@@ -54,7 +54,6 @@ func TestEachKindOfFrictionIsFoundWhereItIsSeededAndNowhereElse(t *testing.T) {
 	if saved := p.Read("greenroom.yaml"); gjson.Get(out.Stdout, "saved").Str != "booking" || !strings.HasPrefix(saved, mazeManifest) || strings.Contains(saved, "About") {
 		t.Fatalf("%+v\n%s", out, saved)
 	}
-	t.Log(p.Read("greenroom.yaml"))
 	p.Trust()
 	p.Run("up")
 	if out := p.Run("workflows", "booking"); out.Status != 0 {
