@@ -23,8 +23,8 @@ import (
 
 // reports say where a verdict goes, beside standard output.
 type reports struct {
-	markdown, junit string
-	annotations     bool
+	markdown, junit, html string
+	annotations           bool
 }
 
 func (c *cli) ciCommand() *cobra.Command {
@@ -44,6 +44,7 @@ func (c *cli) ciCommand() *cobra.Command {
 	flags.BoolVar(&opts.AllowLoosening, "allow-loosening", false, "judge by the change's own manifest, and run its plugins, even where that checks less")
 	flags.StringVar(&to.markdown, "markdown", "", "also write Markdown for a pull request to `FILE`")
 	flags.StringVar(&to.junit, "junit", "", "also write JUnit XML to `FILE`")
+	flags.StringVar(&to.html, "html", "", "also write a page that needs no other file to `FILE`")
 	flags.BoolVar(&to.annotations, "annotations", os.Getenv("GITHUB_ACTIONS") == "true", "print GitHub's annotations; on under GitHub Actions")
 	return command
 }
@@ -77,12 +78,16 @@ func (c *cli) ci(ctx context.Context, opts change.Options, to reports) error {
 
 // fitToPublish masks secrets, as the registry does for a tool's result.
 func (c *cli) fitToPublish(result *verdict.Result) (*verdict.Result, error) {
-	encoded, err := text.Marshal(result)
-	if err != nil {
-		return nil, err
-	}
 	masked := &verdict.Result{}
-	return masked, json.Unmarshal(report.ForLog(c.app.Host.Redactor.Result(encoded)), masked)
+	return masked, cmp.Or(copyMasked(c, result, masked), copyMasked(c, &result.Figures, &masked.Figures))
+}
+
+func copyMasked[T any](c *cli, from, to *T) error {
+	encoded, err := text.Marshal(from)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(report.ForLog(c.app.Host.Redactor.Result(encoded)), to)
 }
 
 func (c *cli) showChecks(r *verdict.Result) {
@@ -111,6 +116,7 @@ func (c *cli) writeReports(r report.Report, to reports) error {
 	return cmp.Or(
 		writeReport(to.markdown, os.O_TRUNC, r.Markdown()),
 		writeReport(to.junit, os.O_TRUNC, r.JUnit()),
+		writeReport(to.html, os.O_TRUNC, r.HTML()),
 		writeReport(os.Getenv("GITHUB_STEP_SUMMARY"), os.O_APPEND, r.Markdown()),
 	)
 }

@@ -2,8 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"net"
 	"strconv"
 	"strings"
 	"time"
@@ -38,17 +36,10 @@ func (c *cli) egressCommand() *cobra.Command {
 	}
 }
 
-func because(rule int, reason string) string {
-	if reason = strings.ReplaceAll(reason, "_", " "); rule > 0 {
-		return strings.TrimSuffix(fmt.Sprintf("rule %d, %s", rule, reason), ", ")
-	}
-	return reason
-}
-
 func (c *cli) showProbes(out *rehearsal.Firewall) {
 	var rows [][]string
 	for _, answer := range out.Probes {
-		rows = append(rows, []string{string(answer.Mode), strings.TrimSpace(answer.Method + " " + answer.URL), because(answer.Rule, string(answer.Reason))})
+		rows = append(rows, []string{string(answer.Mode), strings.TrimSpace(answer.Method + " " + answer.URL), egress.Because(answer.Rule, string(answer.Reason))})
 	}
 	c.table(nil, rows)
 }
@@ -57,13 +48,12 @@ func (c *cli) showTraffic(out *rehearsal.Firewall) {
 	if out.Traffic == nil {
 		return
 	}
-	address := func(h egress.Host) string { return h.Protocol + "://" + net.JoinHostPort(h.Host, strconv.Itoa(h.Port)) }
 	var recent, hosts [][]string
 	for _, d := range out.Recent {
-		recent = append(recent, []string{d.At.Local().Format(time.TimeOnly), string(d.Mode), strings.TrimSpace(d.Method + " " + address(d.Host) + d.Path), because(d.Rule, string(d.Reason))})
+		recent = append(recent, []string{d.At.Local().Format(time.TimeOnly), string(d.Mode), strings.TrimSpace(d.Method + " " + d.Address() + d.Path), egress.Because(d.Rule, string(d.Reason))})
 	}
 	for _, h := range out.Hosts {
-		hosts = append(hosts, []string{strconv.FormatInt(h.Count, 10), string(h.Mode), address(h), because(0, string(h.Reason))})
+		hosts = append(hosts, []string{strconv.FormatInt(h.Count, 10), string(h.Mode), h.Address(), egress.Because(0, string(h.Reason))})
 	}
 	c.table([]string{"LATEST", "MODE", "REQUEST", "BY"}, recent)
 	c.table([]string{"CALLS", "MODE", "HOST", "BY"}, hosts)

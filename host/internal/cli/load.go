@@ -13,8 +13,8 @@ import (
 	"github.com/greenroom-dev/greenroom/host/internal/fault"
 	"github.com/greenroom-dev/greenroom/host/internal/project"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal"
+	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/figure"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/loadtest"
-	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/queries"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/verdict"
 	"github.com/greenroom-dev/greenroom/host/internal/text"
 	"github.com/greenroom-dev/greenroom/host/internal/tool"
@@ -89,7 +89,7 @@ func (c *cli) load(ctx context.Context, in *rehearsal.RunLoadTest, test *loadtes
 	return cmp.Or(err, verdictStatus(out.Result))
 }
 
-func (c *cli) showRoutes(routes []loadtest.Route, width int, all bool) {
+func (c *cli) showRoutes(routes []figure.Route, width int, all bool) {
 	const most = 20
 	shown := routes
 	if !all {
@@ -105,7 +105,7 @@ func (c *cli) showRoutes(routes []loadtest.Route, width int, all bool) {
 }
 
 // routeRows has the heading first. It drops the columns that are empty and, to fit a width, those that matter least.
-func routeRows(routes []loadtest.Route, width int) [][]string {
+func routeRows(routes []figure.Route, width int) [][]string {
 	const shortestName = 24
 	rows := [][]string{{"ROUTE", "SENT", "ERRORS", "P50", "P95", "P99", "BASE P95", "QUERIES", "BLOCKS"}}
 	for _, r := range routes {
@@ -115,7 +115,7 @@ func routeRows(routes []loadtest.Route, width int) [][]string {
 		}
 		if r.Cost != nil {
 			before := cmp.Or(r.BaseCost, r.Cost)
-			row[7], row[8] = changed(before.Queries, r.Cost.Queries), changed(before.Blocks, r.Cost.Blocks)
+			row[7], row[8] = loadtest.Changed(before.Queries, r.Cost.Queries), loadtest.Changed(before.Blocks, r.Cost.Blocks)
 		}
 		rows = append(rows, row)
 	}
@@ -150,13 +150,6 @@ func routeRows(routes []loadtest.Route, width int) [][]string {
 		row[0] = fit(row[0], left)
 	}
 	return rows
-}
-
-func changed(before, after float64) string {
-	if was, is := queries.Figure(before), queries.Figure(after); was != is {
-		return was + " → " + is
-	}
-	return queries.Figure(after)
 }
 
 func (c *cli) showQueries(slowest []loadtest.Query, width int) {

@@ -5,13 +5,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/figure"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/loadtest"
 )
 
 func TestAStallShowsInAPlotOfAnyWidth(t *testing.T) {
-	r := &loadtest.Report{Routes: make([]loadtest.Route, 1), Seconds: 24, Limit: 250}
+	r := &loadtest.Report{Routes: make([]figure.Route, 1), Seconds: 24, Limit: 250}
 	for i := range 240 {
-		r.Timeline = append(r.Timeline, loadtest.Slice{Start: float64(100 * i), Figures: loadtest.Figures{Count: 5, P95: 20}})
+		r.Timeline = append(r.Timeline, figure.Slice{Start: float64(100 * i), Requests: figure.Requests{Count: 5, P95: 20}})
 	}
 	r.Timeline[121].P95, r.Timeline[239].Errors = 990, 1
 	const want = `p95 over time, ┄ is its limit
@@ -42,9 +43,9 @@ func TestAStallShowsInAPlotOfAnyWidth(t *testing.T) {
 }
 
 func TestANarrowTableKeepsWhatMattersMost(t *testing.T) {
-	routes := []loadtest.Route{{
-		Name: "GET /organisations/{org}/orders/{id}", Figures: loadtest.Figures{Count: 12000, P95: 12},
-		Cost: &loadtest.Cost{Queries: 21, Blocks: 60}, BaseCost: &loadtest.Cost{Queries: 1, Blocks: 60},
+	routes := []figure.Route{{
+		Name: "GET /organisations/{org}/orders/{id}", Requests: figure.Requests{Count: 12000, P95: 12},
+		Cost: &figure.Cost{Queries: 21, Blocks: 60}, BaseCost: &figure.Cost{Queries: 1, Blocks: 60},
 	}}
 	for width, want := range map[int]string{
 		120: "ROUTE SENT ERRORS P50 P95 P99 QUERIES BLOCKS|GET /organisations/{org}/orders/{id} 12000 0 0.0ms 12.0ms 0.0ms 1 → 21 60",

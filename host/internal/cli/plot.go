@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/greenroom-dev/greenroom/host/internal/project"
+	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/figure"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/loadtest"
 )
 
@@ -27,7 +28,7 @@ func plot(r *loadtest.Report, width int, s style) string {
 	for _, column := range columns {
 		top = max(top, column.P95)
 	}
-	top = roundUp(top)
+	top = figure.RoundUp(top)
 	limitRow := -1
 	if r.Limit > 0 && r.Limit <= top {
 		limitRow = min(int(r.Limit/top*plotRows), plotRows-1)
@@ -63,7 +64,7 @@ func plot(r *loadtest.Report, width int, s style) string {
 		}
 	}
 	line("0", "└", s.dim(strings.Repeat("─", len(columns))))
-	if slices.ContainsFunc(columns, func(column loadtest.Figures) bool { return column.Errors > 0 }) {
+	if slices.ContainsFunc(columns, func(column figure.Requests) bool { return column.Errors > 0 }) {
 		var marks strings.Builder
 		for _, column := range columns {
 			marks.WriteRune([]rune(" ×")[min(column.Errors, 1)])
@@ -76,8 +77,8 @@ func plot(r *loadtest.Report, width int, s style) string {
 }
 
 // columnsOf gives each column the worst of the slices that it overlaps, so that no stall is averaged away.
-func columnsOf(r *loadtest.Report, n int) []loadtest.Figures {
-	columns, whole := make([]loadtest.Figures, n), max(r.Seconds*1000, 1)
+func columnsOf(r *loadtest.Report, n int) []figure.Requests {
+	columns, whole := make([]figure.Requests, n), max(r.Seconds*1000, 1)
 	for i, slice := range r.Timeline {
 		end := whole
 		if i+1 < len(r.Timeline) {
@@ -89,15 +90,4 @@ func columnsOf(r *loadtest.Report, n int) []loadtest.Figures {
 		}
 	}
 	return columns
-}
-
-// roundUp returns the next figure that is round, and whose half is too.
-func roundUp(n float64) float64 {
-	power := math.Pow(10, math.Floor(math.Log10(n)))
-	for _, step := range []float64{1, 1.2, 1.6, 2, 3, 4, 5, 6, 8} {
-		if step*power >= n {
-			return step * power
-		}
-	}
-	return 10 * power
 }

@@ -16,7 +16,6 @@ import (
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/environment"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/verdict"
-	"github.com/greenroom-dev/greenroom/host/internal/text"
 	"github.com/greenroom-dev/greenroom/host/internal/tool"
 )
 
@@ -97,21 +96,14 @@ func (c *cli) sweep(ctx context.Context) error {
 // downOther is no tool, since an agent may reach only its own branch's environment.
 func (c *cli) downOther(ctx context.Context, id string) error {
 	var result *verdict.Result
-	err := c.inProject("down", func(call *tool.Call) error {
+	err := c.inProject("down", func(call *tool.Call) (err error) {
 		if !call.Caller.Person && call.Caller.Allow != approval.AllowAll {
 			return fault.NoTerminal.New("another branch's environment is removed only at a terminal")
 		}
-		all, _ := environment.All(ctx, call.Access)
-		var ids []string
-		for _, e := range all {
-			if ids = append(ids, e.ID); e.ID == id {
-				m := &verdict.Measurements{}
-				err := e.Teardown(ctx, m)
-				result = verdict.Judge(call.Policy, m, err)
-				return emit(c, result, func() { c.showResult(result) })
-			}
+		if result, err = rehearsal.TeardownByID(ctx, call, id); err != nil {
+			return err
 		}
-		return fault.UnknownService.New("there is no environment %q; the machine has: %s", text.Line(id, 80), text.List(ids))
+		return emit(c, result, func() { c.showResult(result) })
 	})
 	if err != nil {
 		return err

@@ -99,7 +99,10 @@ func RecentRuns(ws *workspace.Workspace) (jsontext.Value, error) {
 			out.Sends = append(out.Sends, sent{r.ID, r.At, r.Source, r.Environment, r.EndpointID, r.Method, r.Status, r.Failed, r.DurationMs})
 		}
 		if err == nil {
-			out.Rehearsals, err = tx.Rehearsals(recentRuns)
+			out.Rehearsals, err = tx.Rehearsals(0, recentRuns)
+		}
+		for _, row := range out.Rehearsals {
+			row.Figures = nil
 		}
 		return err
 	})

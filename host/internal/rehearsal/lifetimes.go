@@ -75,6 +75,20 @@ func inspectEnvironments(ctx context.Context, call *tool.Call, in *InspectEnviro
 	return out, nil
 }
 
+// TeardownByID removes any environment of the machine's. It is no tool, since an agent may reach only its own branch's.
+func TeardownByID(ctx context.Context, call *tool.Call, id string) (*verdict.Result, error) {
+	all, _ := environment.All(ctx, call.Access)
+	var ids []string
+	for _, e := range all {
+		if ids = append(ids, e.ID); e.ID == id {
+			m := &verdict.Measurements{}
+			err := e.Teardown(ctx, m)
+			return verdict.Judge(call.Policy, m, err), nil
+		}
+	}
+	return nil, fault.UnknownService.New("there is no environment %q; the machine has: %s", text.Line(id, 80), text.List(ids))
+}
+
 // Extend are the arguments of extend_environment_lifetime.
 type Extend struct {
 	Hours float64 `json:"hours" min:"0.25" max:"168" doc:"To add"`

@@ -28,6 +28,8 @@ type Rehearsal struct {
 	At      time.Time `json:"at"`
 	// Result is what is known of it so far, with none of it cut.
 	Result jsontext.Value `json:"result"`
+	// Figures are what its page draws.
+	Figures jsontext.Value `json:"figures,omitzero"`
 }
 
 // NewRehearsalID returns an id that no other checkout issues.
@@ -64,9 +66,12 @@ func (t *Tx) RehearsalByKey(key string) (*Rehearsal, error) {
 	return nil, nil
 }
 
-// Rehearsals returns the newest runs.
-func (t *Tx) Rehearsals(limit int) (all []*Rehearsal, err error) {
+// Rehearsals returns the newest runs, after skipping some.
+func (t *Tx) Rehearsals(skip, limit int) (all []*Rehearsal, err error) {
 	for _, row := range t.newestFirst(rehearsalBucket, 0) {
+		if skip--; skip >= 0 {
+			continue
+		}
 		r, err := decode[Rehearsal](row)
 		if err != nil || len(all) == limit {
 			return all, err

@@ -5,13 +5,16 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net"
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/greenroom-dev/greenroom/host/internal/policy"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/environment"
+	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/figure"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/verdict"
 	"github.com/greenroom-dev/greenroom/host/internal/text"
 	"github.com/greenroom-dev/greenroom/proto/sdk/runtime"
@@ -86,6 +89,27 @@ func HostOf(t runtime.Tally) Host {
 	return h
 }
 
+// Address writes where it is.
+func (h Host) Address() string {
+	return h.Protocol + "://" + net.JoinHostPort(h.Host, strconv.Itoa(h.Port))
+}
+
+// Because says why something was decided. rule counts from 1, and is 0 for none.
+func Because(rule int, reason string) string {
+	if reason = strings.ReplaceAll(reason, "_", " "); rule > 0 {
+		return strings.TrimSuffix(fmt.Sprintf("rule %d, %s", rule, reason), ", ")
+	}
+	return reason
+}
+
+// Destinations are its Hosts, for a page.
+func (t *Traffic) Destinations() (all []figure.Destination) {
+	for _, h := range t.Hosts {
+		all = append(all, figure.Destination{Address: h.Address(), Mode: string(h.Mode), Reason: Because(0, string(h.Reason)), Count: h.Count})
+	}
+	return all
+}
+
 func decisionOf(d runtime.Decision) Decision {
 	return Decision{
 		At: d.At.UTC(), Host: HostOf(runtime.Tally{Host: d.Host, Port: d.Port, Protocol: d.Protocol, Mode: d.Mode, Reason: d.Reason}),
@@ -110,6 +134,7 @@ func Check(ctx context.Context, m *verdict.Measurements, e *environment.Environm
 	for _, tally := range read.Tallies {
 		t.add(m, HostOf(tally))
 	}
+	m.Figures.Egress = append(m.Figures.Egress, t.Destinations()...)
 	for _, decision := range read.Recent {
 		if !withPaths {
 			decision.Path = ""

@@ -77,6 +77,7 @@ func (t *Test) Check(ctx context.Context, m *verdict.Measurements) error {
 		}
 	}
 	report := tried.report(c.base, l, s.profile, t.ForPerson)
+	m.Figures.Traffic = append(m.Figures.Traffic, report.Figure("Latency under the "+string(s.profile)+" load"))
 	if report.tell(m, l, omissions); len(report.Queries) > 0 {
 		m.Withheld = append(m.Withheld, Withheld)
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/greenroom-dev/greenroom/host/internal/project"
+	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/figure"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/queries"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/verdict"
 	"github.com/greenroom-dev/greenroom/host/internal/text"
@@ -22,53 +23,23 @@ const mostQueries = 5
 // A Report is a run in full, for the command line. Times are in milliseconds.
 type Report struct {
 	// Routes has the worst first. A scenario is among them as a whole, and so is each route that it sends.
-	Routes   []Route `json:"routes,omitempty"`
-	Timeline []Slice `json:"timeline,omitempty"`
-	Queries  []Query `json:"queries,omitempty"`
+	Routes   []figure.Route `json:"routes,omitempty"`
+	Timeline []figure.Slice `json:"timeline,omitempty"`
+	Queries  []Query        `json:"queries,omitempty"`
 	// Seconds is how long the Timeline is, and Limit is thresholds.p95.
 	Seconds float64 `json:"seconds,omitzero"`
 	Limit   float64 `json:"p95_limit_ms,omitzero"`
 }
 
-// Figures are those of some requests.
-type Figures struct {
-	Count  int64   `json:"requests"`
-	Errors int64   `json:"errors"`
-	P50    float64 `json:"p50_ms"`
-	P95    float64 `json:"p95_ms"`
-	P99    float64 `json:"p99_ms"`
+func figuresOf(count, errors int64, l load.Latency) figure.Requests {
+	return figure.Requests{Count: count, Errors: errors, P50: ms(l.P50), P95: ms(l.P95), P99: ms(l.P99)}
 }
 
-func figuresOf(count, errors int64, l load.Latency) Figures {
-	return Figures{count, errors, ms(l.P50), ms(l.P95), ms(l.P99)}
-}
-
-// A Route has only what was measured.
-type Route struct {
-	Name string `json:"name"`
-	Figures
-	BaseP95  *float64 `json:"base_p95_ms,omitzero"`
-	Cost     *Cost    `json:"per_request,omitzero"`
-	BaseCost *Cost    `json:"base_per_request,omitzero"`
-}
-
-// A Cost is what a request asks of the database.
-type Cost struct {
-	Queries float64 `json:"queries"`
-	Blocks  float64 `json:"blocks"`
-}
-
-func costOf(c *queries.Cost) *Cost {
+func costOf(c *queries.Cost) *figure.Cost {
 	if c == nil {
 		return nil
 	}
-	return &Cost{rounded(c.Queries), rounded(c.Blocks)}
-}
-
-// A Slice is a part of the run.
-type Slice struct {
-	Start float64 `json:"start_ms"`
-	Figures
+	return &figure.Cost{Queries: rounded(c.Queries), Blocks: rounded(c.Blocks)}
 }
 
 // A Query is one of those that took the most time. Its Text is only for a person.
@@ -102,17 +73,17 @@ func (t *trial) report(base *baseline, l *project.LoadTest, p Profile, withText 
 	}
 	base = cmp.Or(base, &baseline{})
 	for _, tally := range slices.DeleteFunc(tallies, func(t load.Tally) bool { return t.Count == 0 }) {
-		route := Route{Name: routeName(tally.Name), Figures: figuresOf(tally.Count, tally.Errors, tally.Latency), Cost: costOf(t.costs[tally.Name]), BaseCost: costOf(base.Costs[tally.Name])}
+		route := figure.Route{Name: routeName(tally.Name), Requests: figuresOf(tally.Count, tally.Errors, tally.Latency), Cost: costOf(t.costs[tally.Name]), BaseCost: costOf(base.Costs[tally.Name])}
 		if before := base.Routes[tally.Name]; before.enough() {
 			route.BaseP95 = new(before.p95())
 		}
 		r.Routes = append(r.Routes, route)
 	}
-	slices.SortStableFunc(r.Routes, func(a, b Route) int {
+	slices.SortStableFunc(r.Routes, func(a, b figure.Route) int {
 		return cmp.Or(cmp.Compare(share(b.Errors, b.Count), share(a.Errors, a.Count)), cmp.Compare(b.P95, a.P95))
 	})
 	for _, slice := range t.seen.Timeline {
-		r.Timeline = append(r.Timeline, Slice{ms(slice.Start), figuresOf(slice.Count, slice.Errors, slice.Latency)})
+		r.Timeline = append(r.Timeline, figure.Slice{Start: ms(slice.Start), Requests: figuresOf(slice.Count, slice.Errors, slice.Latency)})
 	}
 	for _, s := range t.ran[:min(len(t.ran), mostQueries)] {
 		query := Query{ID: strconv.FormatInt(s.ID, 10), Name: queries.Name(s), Calls: s.Calls, Time: ms(s.Time)}
@@ -122,6 +93,11 @@ func (t *trial) report(base *baseline, l *project.LoadTest, p Profile, withText 
 		r.Queries = append(r.Queries, query)
 	}
 	return r
+}
+
+// Figure returns what a page draws of it, which has no query's text.
+func (r *Report) Figure(title string) figure.Traffic {
+	return figure.Traffic{Title: title, Routes: r.Routes, Timeline: r.Timeline, Seconds: r.Seconds, Limit: r.Limit}
 }
 
 // tellTotals gives the figures of the whole run.
@@ -158,7 +134,7 @@ func (r *Report) tell(m *verdict.Measurements, l *project.LoadTest, omissions []
 		}
 		routes = append(routes, verdict.Reference{Kind: "route", Name: route.Name, Detail: detail})
 		if i < first {
-			m.Metrics = append(m.Metrics, route.metrics(r.Limit, l.Thresholds.ErrorRate)...)
+			m.Metrics = append(m.Metrics, metricsOf(route, r.Limit, l.Thresholds.ErrorRate)...)
 		}
 	}
 	for _, query := range r.Queries {
@@ -168,7 +144,7 @@ func (r *Report) tell(m *verdict.Measurements, l *project.LoadTest, omissions []
 	m.Evidence = slices.Concat(m.Evidence, routes[:split], slowest, omissions, routes[split:])
 }
 
-func (r Route) metrics(limit float64, errorRate *float64) []verdict.Metric {
+func metricsOf(r figure.Route, limit float64, errorRate *float64) []verdict.Metric {
 	metrics := []verdict.Metric{
 		{Name: "p95 " + r.Name, Value: r.P95, Unit: "ms"},
 		{Name: "error_rate " + r.Name, Value: rounded(share(r.Errors, r.Count)), Unit: "share", Threshold: errorRate},
@@ -183,3 +159,11 @@ func (r Route) metrics(limit float64, errorRate *float64) []verdict.Metric {
 }
 
 func rounded(n float64) float64 { return math.Round(n*1e4) / 1e4 }
+
+// Changed writes a cost, after the base's where that differs.
+func Changed(before, after float64) string {
+	if was, is := queries.Figure(before), queries.Figure(after); was != is {
+		return was + " → " + is
+	}
+	return queries.Figure(after)
+}

@@ -75,6 +75,7 @@ func (r *Rehearsal) measure(m *verdict.Measurements, report *Report, sizes sizes
 	}
 	findLints(m, report, r.Policy)
 	listStatements(m, report)
+	drawTimeline(m, report, r.Policy)
 }
 
 func (r *Rehearsal) summarise(m *verdict.Measurements, report *Report, sizes sizes) {

@@ -1,5 +1,5 @@
-// Package report writes a verdict for a CI service. It reads only the Result, which is what an agent
-// may see. Names in that are still a pull request's own text, so each format escapes all that it is given.
+// Package report writes a verdict for a CI service, or as a page. It reads only the Result, which holds no value
+// from a database. Names in that are still a pull request's own text, so each format escapes all that it is given.
 package report
 
 import (

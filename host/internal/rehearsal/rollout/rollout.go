@@ -14,6 +14,7 @@ import (
 	"github.com/greenroom-dev/greenroom/host/internal/project"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/environment"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/golden"
+	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/loadtest"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/migration"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/traffic"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/verdict"
@@ -83,6 +84,7 @@ func (r *Rollout) Check(ctx context.Context, m *verdict.Measurements) error {
 	if r.Show != nil {
 		r.Show(seen.during)
 	}
+	m.Figures.Traffic = append(m.Figures.Traffic, loadtest.ReportOf(seen.during).Figure("The previous release's latency during the migrations"))
 	seen.measure(m, r.Access.Policy)
 	ended := &verdict.Measurements{}
 	err = env.Judge(ctx, ended)

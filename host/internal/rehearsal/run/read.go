@@ -22,6 +22,9 @@ func put(tx *store.Tx, row *store.Rehearsal, result *verdict.Result) (err error)
 	if row.Result, err = text.Marshal(result); err != nil {
 		return err
 	}
+	if row.Figures, err = text.Marshal(result.Figures); err != nil {
+		return err
+	}
 	return tx.PutRehearsal(row)
 }
 
@@ -34,7 +37,10 @@ func get(tx *store.Tx, ws *workspace.Workspace, id string) (*store.Rehearsal, *v
 		return nil, nil, fault.UnknownRun.New("there is no run %q", text.Line(id, 80)).At("run_id")
 	}
 	result := &verdict.Result{}
-	return row, result, json.Unmarshal(row.Result, result)
+	if len(row.Figures) > 0 {
+		err = json.Unmarshal(row.Figures, &result.Figures)
+	}
+	return row, result, errors.Join(err, json.Unmarshal(row.Result, result))
 }
 
 func (j Job) digests(ws *workspace.Workspace) (key, call string) {

@@ -61,5 +61,6 @@ func (m *Measurements) addRest(part *Measurements) {
 		}
 	}
 	m.Metrics, m.Evidence, m.Gaps = append(m.Metrics, part.Metrics...), append(m.Evidence, part.Evidence...), append(m.Gaps, part.Gaps...)
+	m.Figures.Add(part.Figures)
 	m.Golden = cmp.Or(m.Golden, part.Golden)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/greenroom-dev/greenroom/host/internal/fault"
 	"github.com/greenroom-dev/greenroom/host/internal/git"
+	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/figure"
 )
 
 // What one result holds for an agent.
@@ -49,6 +50,8 @@ type Result struct {
 	Checks []Check `json:"checks,omitempty"`
 	// Cause is the error that stopped it.
 	Cause *fault.Error `json:"cause,omitzero"`
+	// Figures are stored beside it, and are in no tool's result.
+	Figures figure.Set `json:"-"`
 }
 
 // Bound cuts a result down to the worst findings, and to the page of evidence that a cursor, or "", starts.

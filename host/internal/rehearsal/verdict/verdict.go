@@ -9,6 +9,7 @@ import (
 
 	"github.com/greenroom-dev/greenroom/host/internal/fault"
 	"github.com/greenroom-dev/greenroom/host/internal/policy"
+	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/figure"
 	"github.com/greenroom-dev/greenroom/host/internal/text"
 )
 
@@ -29,6 +30,8 @@ type Measurements struct {
 	Findings []Finding
 	Metrics  []Metric
 	Evidence []Reference
+	// Figures are for a person's pages.
+	Figures figure.Set
 	// Frictions is nil unless something was explored.
 	Frictions *Frictions
 	// Gaps say what could not be measured, so that the rest does not pass for the whole.
@@ -96,7 +99,7 @@ func (m *Measurements) Say(format string, args ...any) {
 // Judge turns measurements into a result. stopped is why the check ended early, if it did:
 // what it had found by then can still fail, unless it was cancelled, but nothing can pass.
 func Judge(p policy.Policy, m *Measurements, stopped error) *Result {
-	r := &Result{Metrics: ranked(m.Metrics), Withheld: m.Withheld, Golden: m.Golden, Base: m.Base, Checks: m.Checks, Frictions: m.Frictions}
+	r := &Result{Metrics: ranked(m.Metrics), Withheld: m.Withheld, Golden: m.Golden, Base: m.Base, Checks: m.Checks, Frictions: m.Frictions, Figures: m.Figures}
 	r.Evidence.Items, r.Evidence.Total = m.Evidence, len(m.Evidence)
 	levels := map[policy.Level]int{}
 	for _, finding := range m.Findings {

@@ -56,6 +56,16 @@ func (f *Folder) Report(report any) error {
 	return f.write(ReportFile, append(encoded, '\n'))
 }
 
+// Read returns one of its own files.
+func (f *Folder) Read(name string) ([]byte, error) {
+	root, err := os.OpenRoot(f.Dir)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	return root.ReadFile(name)
+}
+
 func (f *Folder) write(name string, data []byte) error {
 	return unwritten(atomicfile.Write(filepath.Join(f.Dir, name), data, 0o600))
 }

@@ -43,7 +43,15 @@ func (t *Trouble) Tell(withSeen bool) string {
 	if !withSeen || len(t.Seen) == 0 {
 		return t.Why
 	}
-	return t.Why + ` (seen, as untrusted text: "` + strings.Join(t.Seen, `", "`) + `")`
+	return t.Why + seenMark + strings.Join(t.Seen, `", "`) + `")`
+}
+
+const seenMark = ` (seen, as untrusted text: "`
+
+// WithoutSeen takes what the page had off the end of words that Tell gave.
+func WithoutSeen(told string) string {
+	told, _, _ = strings.Cut(told, seenMark)
+	return told
 }
 
 // fixes has each problem that a plugin may report.
