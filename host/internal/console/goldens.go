@@ -3,6 +3,7 @@ package console
 import (
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	g "maragu.dev/gomponents"
@@ -79,7 +80,7 @@ func goldenCard(one *golden.Golden, newest bool, stale string, fate g.Node) g.No
 			ui.Fact{Label: "Retention", Value: fate},
 		),
 		g.If(len(one.Branches) > 0, ui.Table("Branches", []string{"Branch", "Made", "Expires"}, g.Map(one.Branches, func(b database.Branch) g.Node {
-			return ui.Row(h.Code(g.Text(b.Name)), ui.When(b.Created), g.If(!b.Expires.IsZero(), ui.When(b.Expires)))
+			return ui.Row(h.Code(g.Text(strings.TrimPrefix(b.Name, "git "))), ui.When(b.Created), g.If(!b.Expires.IsZero(), ui.When(b.Expires)))
 		}))),
 	)
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // HTML returns the page of a run as one file. That is read by more people than a result is, so
-// it leaves out the logs and the pages' words that a result has where the data is a seed's.
+// it leaves out the logs and the pages' words that a result has where an agent may see values.
 func (r Report) HTML() []byte {
 	shown := *r.Result
 	shown.Findings.Items = slices.Clone(shown.Findings.Items)
