@@ -4,7 +4,6 @@ package figure
 
 import (
 	"math"
-	"time"
 )
 
 // A Set is all the figures of a run.
@@ -19,14 +18,17 @@ func (s *Set) Add(part Set) {
 	s.Locks, s.Traffic, s.Egress = append(s.Locks, part.Locks...), append(s.Traffic, part.Traffic...), append(s.Egress, part.Egress...)
 }
 
+// Nanos is a time.Duration, which has no form in JSON.
+type Nanos int64
+
 // A Span is a stretch of a Timeline.
 type Span struct {
-	Start  time.Duration `json:"start,format:nano"`
-	Length time.Duration `json:"length,format:nano"`
+	Start  Nanos `json:"start"`
+	Length Nanos `json:"length"`
 }
 
 // End is when it is over.
-func (s Span) End() time.Duration { return s.Start + s.Length }
+func (s Span) End() Nanos { return s.Start + s.Length }
 
 // A Timeline is one pass through the pending migrations.
 type Timeline struct {
@@ -35,8 +37,8 @@ type Timeline struct {
 	Locks []Lock `json:"locks"`
 	More  int    `json:"more,omitzero"`
 	// Warn and Fail are how long the policy lets a lock block.
-	Warn time.Duration `json:"warn,format:nano"`
-	Fail time.Duration `json:"fail,format:nano"`
+	Warn Nanos `json:"warn"`
+	Fail Nanos `json:"fail"`
 }
 
 // A Statement is one that was begun. Number counts from 1.
@@ -59,9 +61,9 @@ type Lock struct {
 	// Statement is the Number of the one that took it.
 	Statement int `json:"statement"`
 	// Estimate is how long it would be held in production. It is Scaled to Rows, or else as it was measured.
-	Estimate time.Duration `json:"estimate,format:nano"`
-	Scaled   bool          `json:"scaled,omitzero"`
-	Rows     int64         `json:"rows,omitzero"`
+	Estimate Nanos `json:"estimate"`
+	Scaled   bool  `json:"scaled,omitzero"`
+	Rows     int64 `json:"rows,omitzero"`
 	// Doubted says that production may take longer, by how much is not known.
 	Doubted bool `json:"doubted,omitzero"`
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/greenroom-dev/greenroom/host/internal/policy"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/figure"
@@ -21,7 +20,7 @@ const (
 
 // drawTimeline adds the figure of the statements that were begun, if any was.
 func drawTimeline(m *verdict.Measurements, report *Report, p policy.Policy) {
-	t := figure.Timeline{Warn: time.Duration(p.LockWarn), Fail: time.Duration(p.LockFail)}
+	t := figure.Timeline{Warn: figure.Nanos(p.LockWarn), Fail: figure.Nanos(p.LockFail)}
 	t.Locks, t.More = locksToDraw(report)
 	if t.Statements = statementsToDraw(report); len(t.Statements) > 0 {
 		m.Figures.Locks = append(m.Figures.Locks, t)
@@ -33,7 +32,7 @@ func statementsToDraw(report *Report) (all []figure.Statement) {
 	for i, s := range report.Statements {
 		if s.Outcome == database.Ran || s.Outcome == database.Failed {
 			all = append(all, figure.Statement{
-				Span: figure.Span{Start: s.Start, Length: s.Took}, Number: i + 1, Where: report.Where(s.File, s.Line), Did: Describe(s), Failed: s.Outcome == database.Failed,
+				Span: figure.Span{Start: figure.Nanos(s.Start), Length: figure.Nanos(s.Took)}, Number: i + 1, Where: report.Where(s.File, s.Line), Did: Describe(s), Failed: s.Outcome == database.Failed,
 			})
 		}
 	}
@@ -54,9 +53,9 @@ func locksToDraw(report *Report) (locks []figure.Lock, more int) {
 			continue
 		}
 		locks = append(locks, figure.Lock{
-			Span: figure.Span{Start: lock.Start, Length: lock.Held}, On: verdict.Name(cmp.Or(lock.Index, lock.Table)), Mode: strings.TrimSuffix(word(lock.Mode), "Lock"),
+			Span: figure.Span{Start: figure.Nanos(lock.Start), Length: figure.Nanos(lock.Held)}, On: verdict.Name(cmp.Or(lock.Index, lock.Table)), Mode: strings.TrimSuffix(word(lock.Mode), "Lock"),
 			Strength: strength, Blocks: Blocked(lock), Statement: lock.First + 1,
-			Estimate: estimate.Held, Scaled: estimate.Scaled, Rows: estimate.Rows, Doubted: estimate.Unsized != "" || estimate.Unmatched != "",
+			Estimate: figure.Nanos(estimate.Held), Scaled: estimate.Scaled, Rows: estimate.Rows, Doubted: estimate.Unsized != "" || estimate.Unmatched != "",
 		})
 	}
 	slices.SortStableFunc(locks, func(a, b figure.Lock) int {

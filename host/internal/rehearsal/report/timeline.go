@@ -18,7 +18,7 @@ import (
 type chart struct {
 	figure.Timeline
 
-	end, longest time.Duration
+	end, longest figure.Nanos
 }
 
 // timeline is a table with a lane for each lock, so that its cells are the figure's text too.
@@ -42,8 +42,8 @@ func timeline(t figure.Timeline) g.Node {
 		h.Div(h.Class("table locks"), h.TabIndex("0"), h.Role("group"), h.Aria("label", "Lock timeline"), h.Table(
 			h.THead(h.Tr(
 				column(g.Text("Lock on")), column(g.Text("Mode")),
-				column(h.Class("lane"), picture("", "From 0 to "+migration.Time(c.end), ticks("", 0.55, migration.Time(c.end/2), migration.Time(c.end)))),
-				column(h.Class("number"), g.Text("Held")), column(g.Text("In production, of "+migration.Time(t.Fail)+" allowed")),
+				column(h.Class("lane"), picture("", "From 0 to "+timeOf(c.end), ticks("", 0.55, timeOf(c.end/2), timeOf(c.end)))),
+				column(h.Class("number"), g.Text("Held")), column(g.Text("In production, of "+timeOf(t.Fail)+" allowed")),
 			)),
 			h.TBody(rows),
 		)),
@@ -53,7 +53,7 @@ func timeline(t figure.Timeline) g.Node {
 	)
 }
 
-func (c chart) at(d time.Duration) float64 { return float64(d) / float64(c.end) }
+func (c chart) at(d figure.Nanos) float64 { return float64(d) / float64(c.end) }
 
 // lane has a line where each statement starts, unless that would crowd the one before.
 func (c chart) lane(words string, shapes ...g.Node) g.Node {
@@ -84,11 +84,11 @@ func (c chart) statementLane() g.Node {
 
 // lockLane names a table only for the first of its locks.
 func (c chart) lockLane(lock figure.Lock, again bool) g.Node {
-	held, name := migration.Time(lock.Length), h.Code(g.Text(lock.On))
+	held, name := timeOf(lock.Length), h.Code(g.Text(lock.On))
 	if again {
 		name = ui.Unseen(lock.On)
 	}
-	words := fmt.Sprintf("Statement %d takes it after %s. It blocks %s for %s", lock.Statement, migration.Time(lock.Start), lock.Blocks, held)
+	words := fmt.Sprintf("Statement %d takes it after %s. It blocks %s for %s", lock.Statement, timeOf(lock.Start), lock.Blocks, held)
 	return h.Tr(g.If(again, h.Class("again")),
 		h.Th(h.Scope("row"), name), h.Td(g.Text(lock.Mode)),
 		c.lane(words, bar(fmt.Sprint("lock", lock.Strength), c.at(lock.Start), c.at(lock.Length), words)),
@@ -97,7 +97,7 @@ func (c chart) lockLane(lock figure.Lock, again bool) g.Node {
 }
 
 func (c chart) estimate(lock figure.Lock) g.Node {
-	words, note := migration.Time(lock.Estimate), ""
+	words, note := timeOf(lock.Estimate), ""
 	switch {
 	case lock.Doubted:
 		note = "or more"
@@ -123,3 +123,5 @@ func statements(some []figure.Statement) g.Node {
 		return ui.Row(g.Text(strconv.Itoa(s.Number)), h.Code(g.Text(s.Where)), g.Group{g.If(s.Failed, g.Group{Badge("failed"), g.Text(" ")}), g.Text(s.Did)})
 	}))
 }
+
+func timeOf(n figure.Nanos) string { return migration.Time(time.Duration(n)) }
