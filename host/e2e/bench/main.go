@@ -80,6 +80,7 @@ var parts = []part{
 	{"containers", (*bench).measureContainers, false},
 	{"load", (*bench).measureLoad, false},
 	{"browser", (*bench).measureBrowser, false},
+	{"console", (*bench).measureConsole, false},
 }
 
 func partNames() string {

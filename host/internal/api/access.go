@@ -10,7 +10,7 @@ import (
 func (s *Service) accessTools() []*tool.Tool {
 	return []*tool.Tool{
 		tool.New(tool.Spec{
-			Name: "check_access", Title: "Check who can call what", Effect: tool.Sends,
+			Name: "check_access", Title: "Check who can call what", Effect: tool.Sends, Asks: true,
 			Description: "Send each endpoint as each sender and anonymously, under one approval. Flags successes that allowed does not list, and tenants that get the same body.",
 		}, s.checkAccess),
 	}

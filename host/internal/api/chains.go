@@ -19,11 +19,11 @@ func (s *Service) chainTools() []*tool.Tool {
 			Description: "The saved chains of requests, with their inputs. With name, one in full.",
 		}, listChains),
 		tool.New(tool.Spec{
-			Name: "run_chain", Title: "Run a chain", Effect: tool.Sends,
+			Name: "run_chain", Title: "Run a chain", Effect: tool.Sends, Asks: true,
 			Description: "Run a saved chain, under one approval. Needs a session. A failed run is a result: read ok.",
 		}, s.runChain),
 		tool.New(tool.Spec{
-			Name: "save_chain", Title: "Save a chain", Effect: tool.Sets,
+			Name: "save_chain", Title: "Save a chain", Effect: tool.Sets, Asks: true,
 			Description: "Check a chain and save it. Asks first.",
 		}, s.saveChain),
 	}

@@ -26,7 +26,7 @@ func (s *Service) projectTools() []*tool.Tool {
 			Description: "The environments and the names of their variables, to use as {{name}}.",
 		}, listEnvironments),
 		tool.New(tool.Spec{
-			Name: "set_environment", Title: "Switch environment", Effect: tool.Sets,
+			Name: "set_environment", Title: "Switch environment", Effect: tool.Sets, Asks: true,
 			Description: "Switch the active environment, for the user too. Asks first. A send or session can name its own instead.",
 		}, setEnvironment),
 		tool.New(tool.Spec{

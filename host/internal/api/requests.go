@@ -29,7 +29,7 @@ func (s *Service) requestTools() []*tool.Tool {
 			Description: "One saved request in full.",
 		}, getRequest),
 		tool.New(tool.Spec{
-			Name: "save_request", Title: "Save a request", Effect: tool.Sets,
+			Name: "save_request", Title: "Save a request", Effect: tool.Sets, Asks: true,
 			Description: "Save a request as a test, replacing one of its name. Asks first.",
 		}, s.saveRequest),
 	}

@@ -60,14 +60,8 @@ type Session struct {
 }
 
 func sessionOf(s *store.Session) Session {
-	status := "open"
-	if s.Idle {
-		status = "idle"
-	} else if !s.EndedAt.IsZero() {
-		status = "ended"
-	}
 	return Session{
-		ID: s.ID, SessionID: s.ID, Title: s.Title, Goal: s.Goal, Summary: s.Summary, Client: s.Client, Status: status,
+		ID: s.ID, SessionID: s.ID, Title: s.Title, Goal: s.Goal, Summary: s.Summary, Client: s.Client, Status: s.Status(),
 		Environment: s.Environment, Provider: s.As.Provider, Sender: s.As.Sender, Org: s.As.Org,
 		StartedAt: stamp(s.StartedAt), EndedAt: stamp(s.EndedAt), Totals: s.Totals,
 	}

@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	"strings"
 
 	"github.com/greenroom-dev/greenroom/host/internal/api/catalog"
 	"github.com/greenroom-dev/greenroom/host/internal/api/publish"
@@ -30,11 +28,7 @@ func (c *cli) showPublished(ctx context.Context, call *tool.Call) error {
 	}{Total: len(set.Tools), Refusals: set.Refusals}
 	var tools, refusals [][]string
 	for _, t := range set.Tools {
-		identity := cmp.Or(t.As.Sender, "none")
-		if t.As.Provider != "" {
-			identity = strings.TrimSuffix(t.As.Provider+":"+t.As.Sender+" in "+t.As.Org, " in ")
-		}
-		out.Tools, tools = append(out.Tools, publishedTool{t.Name, t.EndpointID, t.Writes, t.As}), append(tools, []string{t.Name, t.EndpointID, identity})
+		out.Tools, tools = append(out.Tools, publishedTool{t.Name, t.EndpointID, t.Writes, t.As}), append(tools, []string{t.Name, t.EndpointID, t.As.Label()})
 	}
 	for _, refusal := range set.Refusals {
 		refusals = append(refusals, []string{refusal.ID, refusal.Reason})

@@ -15,6 +15,7 @@ type route struct {
 func (s *Server) routes() []route {
 	return slices.Concat(
 		approvalRoutes(),
+		activityRoutes(), historyRoutes(), toolRoutes(),
 		rehearsalRoutes(), stageRoutes(), messageRoutes(), goldenRoutes(),
 	)
 }

@@ -2,6 +2,8 @@ package store
 
 import (
 	"bytes"
+	"cmp"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -82,6 +84,14 @@ type As struct {
 	Org      string `json:"org,omitempty"`
 	// TokenOrg is the organization that the credential itself names.
 	TokenOrg string `json:"tokenOrg,omitempty"`
+}
+
+// Label writes it for a person.
+func (a As) Label() string {
+	if a.Provider == "" {
+		return cmp.Or(a.Sender, "none")
+	}
+	return strings.TrimSuffix(strings.TrimSuffix(a.Provider+":"+a.Sender, ":")+" in "+a.Org, " in ")
 }
 
 // Binary describes a body that is not text.

@@ -34,6 +34,20 @@ type Session struct {
 	Charged  Totals `json:"charged,omitzero"`
 	FirstRun uint64 `json:"firstRun,omitzero"`
 	LastRun  uint64 `json:"lastRun,omitzero"`
+	// FirstCall and LastCall bound its rows of the audit trail.
+	FirstCall uint64 `json:"firstCall,omitzero"`
+	LastCall  uint64 `json:"lastCall,omitzero"`
+}
+
+// Status is open, ended or idle.
+func (s *Session) Status() string {
+	switch {
+	case s.Idle:
+		return "idle"
+	case !s.EndedAt.IsZero():
+		return "ended"
+	}
+	return "open"
 }
 
 // Totals count a session's sends.

@@ -58,8 +58,8 @@ func (s *Store) Update(fn func(*Tx) error) error {
 func (s *Store) update(fn func(*Tx) error) error {
 	rows, refused := s.takePending(), false
 	err := s.transact(true, func(tx *Tx) error {
-		for i := range rows {
-			if err := tx.addActivity(&rows[i]); err != nil {
+		for _, row := range rows {
+			if err := tx.addActivity(row); err != nil {
 				return err
 			}
 		}

@@ -74,8 +74,13 @@ func (r *Registry) Tools(ctx context.Context, caller *approval.Caller, ws *works
 		return r.listed(nil, r.All())
 	}
 	ws.LearnSecrets()
-	published, _ := r.published(ctx, r.newCall(ws, caller.Unattended(), &store.Activity{})) // calling one says what is wrong
-	return append(r.listed(ws, r.All()), published...)
+	return r.newCall(ws, caller.Unattended(), &store.Activity{}).Tools(ctx)
+}
+
+// Tools returns every tool that is listed under the call's workspace.
+func (c *Call) Tools(ctx context.Context) []*Tool {
+	published, _ := c.registry.published(ctx, c) // calling one says what is wrong
+	return append(c.registry.listed(c.Workspace, c.registry.All()), published...)
 }
 
 func (r *Registry) published(ctx context.Context, call *Call) ([]*Tool, error) {
@@ -213,6 +218,9 @@ func (r *Registry) frame(caller *approval.Caller, name string, audited bool, fn 
 			err, row.Outcome = failure, failure.Code
 		}
 		if row.DurationMs = store.Milliseconds(time.Since(row.At)); ws != nil && audited {
+			if !caller.Person {
+				row.Connection, row.Idle = caller.Connection, time.Duration(ws.Agent.SessionIdle)
+			}
 			ws.Store.Audit(*row)
 		}
 	}()

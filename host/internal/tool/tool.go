@@ -61,6 +61,8 @@ type Spec struct {
 	Description string
 	Toolset     Toolset
 	Effect      Effect
+	// Asks says that a call waits for a person, unless a rule waives that.
+	Asks bool
 }
 
 // A Call is one use of a tool.

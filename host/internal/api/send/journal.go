@@ -69,7 +69,7 @@ func (t *Trip) write(entries []entry) error {
 		return fault.From(err).Then("Requests were sent, and are not in the history. Mend the state folder before you send more.")
 	}
 	for _, e := range entries {
-		if t.Audit.Run = e.run.ID; e.body != nil {
+		if t.Audit.Sent(e.run); e.body != nil {
 			t.pipeline.Bodies.put(t.Workspace, e.run.ID, *e.body)
 		}
 	}

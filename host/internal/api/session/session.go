@@ -53,6 +53,15 @@ func List(tx *store.Tx, access *workspace.Access, everyone bool) ([]*store.Sessi
 	}), err
 }
 
+// Browse returns a page of everyone's sessions.
+func Browse(tx *store.Tx, access *workspace.Access, window store.Window) (store.Found[store.Session], error) {
+	found, err := tx.BrowseSessions(window)
+	for _, session := range found.Rows {
+		expire(access, session)
+	}
+	return found, err
+}
+
 // Get returns any session by its id or, for "", the caller's one open session.
 func Get(tx *store.Tx, access *workspace.Access, id string) (*store.Session, error) {
 	if id == "" {
