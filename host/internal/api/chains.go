@@ -21,7 +21,7 @@ func (s *Service) chainTools() []*tool.Tool {
 		tool.New(tool.Spec{
 			Name: "run_chain", Title: "Run a chain", Effect: tool.Sends, Asks: true,
 			Description: "Run a saved chain, under one approval. Needs a session. A failed run is a result: read ok.",
-		}, s.runChain),
+		}, s.RunChain),
 		tool.New(tool.Spec{
 			Name: "save_chain", Title: "Save a chain", Effect: tool.Sets, Asks: true,
 			Description: "Check a chain and save it. Asks first.",
@@ -94,7 +94,8 @@ type RunChain struct {
 	InSession
 }
 
-func (s *Service) runChain(ctx context.Context, call *tool.Call, in *RunChain) (*chain.Result, error) {
+// RunChain is run_chain.
+func (s *Service) RunChain(ctx context.Context, call *tool.Call, in *RunChain) (*chain.Result, error) {
 	trip, err := s.Begin(call.Access, in.SessionID, in.Environment)
 	if err != nil {
 		return nil, err

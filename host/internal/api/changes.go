@@ -66,6 +66,36 @@ func (s *Service) loadNewest(ctx context.Context, call *tool.Call, provider stri
 	return env, states, err
 }
 
+// ProviderChanges are those of one provider since its last review.
+type ProviderChanges struct {
+	*changes.Report
+
+	Provider string
+	// Digest is for ReviewSpecs.
+	Digest string
+}
+
+// ChangesByProvider reports on one provider or, for "", on each. It does not wait for a slow source.
+func (s *Service) ChangesByProvider(ctx context.Context, call *tool.Call, provider string, view changes.View) ([]ProviderChanges, error) {
+	_, states, err := s.load(ctx, call, provider)
+	if err != nil {
+		return nil, err
+	}
+	var all []ProviderChanges
+	for _, state := range states {
+		diff, err := changes.Find(ctx, call.Workspace, []*catalog.State{state}, nil)
+		if err != nil {
+			return nil, err
+		}
+		report, err := diff.Report(view)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, ProviderChanges{report, state.Declared.Name, diff.Digest()})
+	}
+	return all, nil
+}
+
 // A Review is what a person has just marked as reviewed.
 type Review struct {
 	// Reviewed names the providers that have a new baseline. The others could not be read.
@@ -74,8 +104,9 @@ type Review struct {
 }
 
 // ReviewSpecs makes the specs as they are now the baseline of one provider or, for "", of all. It is
-// no tool, and refuses an agent, who could otherwise hide a change of its own.
-func (s *Service) ReviewSpecs(ctx context.Context, call *tool.Call, provider string, view changes.View) (*Review, error) {
+// no tool, and refuses an agent, who could otherwise hide a change of its own. Given the Digest of what was
+// shown, it marks nothing if the changes are no longer those.
+func (s *Service) ReviewSpecs(ctx context.Context, call *tool.Call, provider, shown string, view changes.View) (*Review, error) {
 	if !call.Caller.Person {
 		return nil, fault.NoTerminal.New("only a person can mark spec changes as reviewed, and there is no terminal")
 	}
@@ -90,6 +121,9 @@ func (s *Service) ReviewSpecs(ctx context.Context, call *tool.Call, provider str
 	review := &Review{}
 	if review.Report, err = diff.Report(view); err != nil {
 		return nil, err
+	}
+	if shown != "" && shown != diff.Digest() {
+		return review, nil
 	}
 	for _, state := range states {
 		if state.Err != nil {

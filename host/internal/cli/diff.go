@@ -81,7 +81,7 @@ func (c *cli) diff(ctx context.Context, in *api.GetSpecChanges) error {
 func (c *cli) review(ctx context.Context, in *api.GetSpecChanges) error {
 	var out *api.Review
 	err := c.inProject("diff --reviewed", func(call *tool.Call) (err error) {
-		out, err = c.app.API.ReviewSpecs(ctx, call, in.Provider, changes.View{Limit: in.Limit})
+		out, err = c.app.API.ReviewSpecs(ctx, call, in.Provider, "", changes.View{Limit: in.Limit})
 		return err
 	})
 	if err != nil {
@@ -138,11 +138,7 @@ func (c *cli) showChangeRow(row changes.Row) {
 		if change.Breaking {
 			verdict = style.red("breaking")
 		}
-		where := strings.Trim(change.Schema+"."+change.Path, ".")
-		if change.Side != "" && (change.Schema != "" || row.Schema != "") && !strings.Contains(strings.ToLower(string(change.Rule)), string(change.Side)) {
-			where = strings.TrimSpace(where + " as " + string(change.Side))
-		}
-		fmt.Fprintf(c.Out, "  %s  %-*s  %s\n", verdict, width, change.Rule, strings.TrimPrefix(where+": "+change.Detail, ": "))
+		fmt.Fprintf(c.Out, "  %s  %-*s  %s\n", verdict, width, change.Rule, strings.TrimPrefix(row.Where(change)+": "+change.Detail, ": "))
 	}
 	if row.More > 0 {
 		fmt.Fprintln(c.Out, style.dim(fmt.Sprintf("  and %d more: %s", row.More, narrow)))

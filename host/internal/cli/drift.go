@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -49,25 +48,10 @@ func (c *cli) showDrift(out *api.Drift) {
 		if endpoint == "" {
 			endpoint = f.Provider + ":" + f.Method + " " + f.Path
 		}
-		rows = append(rows, []string{f.ID, clock(f.At), strconv.Itoa(f.Count), endpoint, strconv.Itoa(f.Status), driftWords(f.Difference)})
+		rows = append(rows, []string{f.ID, clock(f.At), strconv.Itoa(f.Count), endpoint, strconv.Itoa(f.Status), f.Words()})
 	}
 	c.table([]string{"FINDING", "LAST SEEN", "TIMES", "ENDPOINT", "STATUS", "DRIFT"}, rows)
 	c.noteRest(len(rows), out.Total, "finding")
-}
-
-func driftWords(d store.Difference) string {
-	if d.FieldPath == "." {
-		d.FieldPath = "the body"
-	}
-	switch d.Kind {
-	case store.UndeclaredStatus:
-		return "the spec declares only " + d.Expected
-	case store.MissingRequired:
-		return d.FieldPath + " is required, and missing"
-	case store.UndocumentedField:
-		return fmt.Sprintf("%s (%s) is not in the spec", d.FieldPath, d.Actual)
-	}
-	return fmt.Sprintf("%s is %s, not %s", d.FieldPath, d.Actual, d.Expected)
 }
 
 func (c *cli) dropDriftCommand(verb, short, done string, drop func(*store.Tx, *store.Drift) error) *cobra.Command {

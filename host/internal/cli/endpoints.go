@@ -7,7 +7,6 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
-	"github.com/tidwall/gjson"
 
 	"github.com/greenroom-dev/greenroom/host/internal/api"
 	"github.com/greenroom-dev/greenroom/host/internal/api/describe"
@@ -84,7 +83,7 @@ func (c *cli) describeCommand() *cobra.Command {
 				_, err = present(ctx, c, "describe_endpoint", in, c.showDescription)
 			} else {
 				_, err = present(ctx, c, "describe_endpoint", in, func(part *describe.Part) {
-					c.table(nil, fields(nil, "", part.Path, gjson.ParseBytes(part.Schema), false))
+					c.table(nil, fieldRows("", describe.Fields(part.Path, part.Schema)))
 				})
 			}
 			return err
@@ -104,7 +103,7 @@ func (c *cli) showDescription(d *describe.Description) {
 		heading("Parameters")
 		var rows [][]string
 		for _, p := range d.Parameters {
-			rows = append(rows, []string{"  " + p.Name, p.In, typeText(gjson.ParseBytes(p.Schema), p.Required), text.Line(p.Description, 100)})
+			rows = append(rows, []string{"  " + p.Name, p.In, typeText(describe.TypeOf(p.Schema), p.Required), text.Line(p.Description, 100)})
 		}
 		c.table(nil, rows)
 	}
@@ -134,51 +133,24 @@ func (c *cli) showDescription(d *describe.Description) {
 
 func (c *cli) showSchema(indent string, schema jsontext.Value) {
 	if len(schema) > 0 {
-		c.table(nil, fields(nil, indent, "", gjson.ParseBytes(schema), false))
+		c.table(nil, fieldRows(indent, describe.Fields("", schema)))
 	}
 }
 
-// fields lays a schema out as one row for each property.
-func fields(rows [][]string, indent, name string, schema gjson.Result, required bool) [][]string {
-	inner := schema
-	for inner.Get("items").IsObject() {
-		inner = inner.Get("items")
-	}
-	if name != "" || !schema.Get("properties").Exists() {
-		about := text.Line(schema.Get("description").Str, 100)
-		if more := inner.Get("more"); more.Exists() {
-			about = strings.TrimSpace(about + " [more: " + more.Str + "]")
+// fieldRows lays a schema out as one row for each property.
+func fieldRows(indent string, fields []describe.Field) (rows [][]string) {
+	for _, field := range fields {
+		about := text.Line(field.About, 100)
+		if field.More != "" {
+			about = strings.TrimSpace(about + " [more: " + field.More + "]")
 		}
-		rows, indent = append(rows, []string{indent + name, typeText(schema, required), about}), indent+"  "
-	}
-	for key, property := range inner.Get("properties").ForEach {
-		isRequired := false
-		for _, listed := range inner.Get("required").Array() {
-			isRequired = isRequired || listed.Str == key.Str
-		}
-		rows = fields(rows, indent, key.Str, property, isRequired)
-	}
-	for i, option := range append(inner.Get("oneOf").Array(), inner.Get("anyOf").Array()...) {
-		rows = fields(rows, indent, fmt.Sprintf("(option %d)", i+1), option, false)
+		rows = append(rows, []string{indent + field.Name, typeText(field.Type, field.Required), about})
+		rows = append(rows, fieldRows(indent+"  ", field.Fields)...)
 	}
 	return rows
 }
 
-func typeText(schema gjson.Result, required bool) string {
-	var names []string
-	for _, name := range schema.Get("type").Array() {
-		names = append(names, name.Str)
-	}
-	if values := schema.Get("enum").Array(); len(values) > 0 {
-		names = nil
-		for _, value := range values {
-			names = append(names, value.Raw)
-		}
-	}
-	shown := text.Line(strings.Join(names, "|"), 50)
-	if items := schema.Get("items"); items.IsObject() {
-		shown = "[" + typeText(items, false) + "]"
-	}
+func typeText(shown string, required bool) string {
 	if required {
 		shown += ", required"
 	}

@@ -1,12 +1,8 @@
 package cli
 
 import (
-	"errors"
-	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
@@ -45,29 +41,27 @@ func shapeFlags(command *cobra.Command, options *shape.Options) {
 }
 
 func (c *cli) overrides(v *valueFlags) (out send.Overrides, err error) {
-	var files send.Members
 	out.Selection = v.selection
 	for _, part := range []struct {
 		flag, separator string
 		typed           []string
 		into            *send.Members
-	}{{"path", "=", v.path, &out.PathVars}, {"query", "=", v.query, &out.Query}, {"header", ":", v.headers, &out.Headers}, {"file", "=", v.files, &files}} {
-		if *part.into, err = members(part.flag, part.separator, part.typed); err != nil {
+	}{{"path", "=", v.path, &out.PathVars}, {"query", "=", v.query, &out.Query}, {"header", ":", v.headers, &out.Headers}} {
+		if *part.into, err = send.Pairs("--"+part.flag, part.separator, part.typed); err != nil {
 			return out, err
 		}
 	}
-	for field, path := range files.All() {
-		out.Files = append(out.Files, schema.Entry[string]{Name: field, Value: strings.TrimPrefix(text.Plain(path), "@")})
+	if err := out.TypeFiles("--file", v.files); err != nil {
+		return out, err
 	}
 	typed, err := c.readBody(v.body)
 	if err != nil || typed == "" {
 		return out, err
 	}
-	out.Body = jsonOrText(typed)
-	if v.mayBeText || slices.ContainsFunc(out.Headers.Names(), func(name string) bool { return strings.EqualFold(name, "Content-Type") }) {
-		return out, nil
+	if err := out.TypeBody(typed); err != nil && !v.mayBeText {
+		return out, fault.From(err).Then("Correct it. To send it as it is, name its type, as in -H 'Content-Type: application/json'.")
 	}
-	return out, checkJSON(typed)
+	return out, nil
 }
 
 func (c *cli) readBody(flag string) (string, error) {
@@ -86,60 +80,6 @@ func (c *cli) readBody(flag string) (string, error) {
 	return string(content), nil
 }
 
-// checkJSON refuses a body that starts as an object or an array does, and is neither.
-func checkJSON(typed string) error {
-	// A number of the same length stands in for each {{variable}}, inside a string or out.
-	filled, _ := template.Text(typed, func(name string) (jsontext.Value, error) {
-		return jsontext.Value(strings.Repeat("1", len(template.Placeholder(name)))), nil
-	})
-	if kind := jsontext.Value(filled).Kind(); kind != '{' && kind != '[' {
-		return nil
-	}
-	syntax, broken := errors.AsType[*jsontext.SyntacticError](json.Unmarshal([]byte(filled), new(jsontext.Value), text.Lenient()))
-	if !broken {
-		return nil
-	}
-	before := filled[:syntax.ByteOffset]
-	line, column := strings.Count(before, "\n")+1, utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:])+1
-	return fault.Usage.New("the body is not valid JSON at line %d, column %d: %v", line, column, syntax.Err).
-		Then("Correct it. To send it as it is, name its type, as in -H 'Content-Type: application/json'.")
-}
-
-func jsonOrText(typed string) jsontext.Value {
-	if value := jsontext.Value(typed); value.IsValid() {
-		return value
-	}
-	return text.Quote(typed)
-}
-
-// members reads NAME=VALUE pairs. A name that repeats becomes a list.
-func members(flag, separator string, pairs []string) (send.Members, error) {
-	var names []string
-	values := map[string][]string{}
-	for _, pair := range pairs {
-		name, value, ok := strings.Cut(pair, separator)
-		if !ok || name == "" {
-			return nil, fault.Usage.New("--%s takes NAME%sVALUE", flag, separator)
-		}
-		if separator == ":" {
-			value = strings.TrimSpace(value)
-		}
-		if values[name] == nil {
-			names = append(names, name)
-		}
-		values[name] = append(values[name], value)
-	}
-	var out send.Members
-	for _, name := range names {
-		value := text.Quote(values[name][0])
-		if len(values[name]) > 1 {
-			value, _ = text.Marshal(values[name]) // strings always encode
-		}
-		out = append(out, schema.Entry[jsontext.Value]{Name: name, Value: value})
-	}
-	return out, nil
-}
-
 // expectations reads FILTER=VALUE, at the first "=" that is no part of a jq
 // operator. A filter alone must give true.
 func expectations(typed []string) (schema.Ordered[jsontext.Value], error) {
@@ -148,7 +88,7 @@ func expectations(typed []string) (schema.Ordered[jsontext.Value], error) {
 		entry := schema.Entry[jsontext.Value]{Name: expectation, Value: jsontext.Value("true")}
 		for i := 1; i < len(expectation); i++ {
 			if expectation[i] == '=' && !strings.ContainsRune("=!<>", rune(expectation[i-1])) && !strings.HasPrefix(expectation[i+1:], "=") {
-				entry.Name, entry.Value = strings.TrimSpace(expectation[:i]), jsonOrText(strings.TrimSpace(expectation[i+1:]))
+				entry.Name, entry.Value = strings.TrimSpace(expectation[:i]), send.JSONOrText(strings.TrimSpace(expectation[i+1:]))
 				break
 			}
 		}
@@ -167,7 +107,7 @@ func variables(typed []string) (vars send.Members, err error) {
 		if !ok || !template.IsName(name) {
 			return nil, fault.Usage.New("--var takes NAME=VALUE").Then("Write it as in `--var sku=A1`.")
 		}
-		vars = vars.With(name, jsonOrText(value))
+		vars = vars.With(name, send.JSONOrText(value))
 	}
 	return vars, nil
 }

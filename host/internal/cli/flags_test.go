@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/greenroom-dev/greenroom/host/internal/api/send"
 )
 
 func TestAnExpectationSplitsAtTheFirstPlainEquals(t *testing.T) {
@@ -56,7 +58,7 @@ func TestABodyThatStartsAsJSONMustBeJSON(t *testing.T) {
 		`{{greeting}}, world`:                  "",
 		`a=1&b={`:                              "",
 	} {
-		if err := checkJSON(typed); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+		if err := send.CheckJSON(typed); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v, want %q", typed, err, want)
 		}
 	}

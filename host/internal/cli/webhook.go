@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/greenroom-dev/greenroom/host/internal/api/send"
 	"github.com/greenroom-dev/greenroom/host/internal/fault"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal"
 )
@@ -56,7 +57,7 @@ func (c *cli) sendEvent(ctx context.Context, in rehearsal.SendEvent, set []strin
 		if !ok {
 			return fault.Usage.New("--set takes PATH=VALUE").Then("Write it as in --set data.object.amount=500.")
 		}
-		in.Fields = in.Fields.With(path, jsonOrText(value))
+		in.Fields = in.Fields.With(path, send.JSONOrText(value))
 	}
 	out, err := present(ctx, c, "send_webhook_event", in, func(out *rehearsal.Delivery) { c.showResponse(out.Response, false) })
 	if err == nil && !out.Accepted {

@@ -90,7 +90,7 @@ func (s *Server) handler(route route) http.HandlerFunc {
 
 // describe fills in what every page says of the project.
 func (r *request) describe(page *ui.Page) {
-	page.Project, page.Waiting = r.call.Name, len(r.call.Pending())
+	page.Project, page.Waiting, page.Aside = r.call.Name, len(r.call.Pending()), r.picker()
 }
 
 // failed is a page like any other, since most failures say what to set up next.

@@ -17,6 +17,7 @@ func (s *Server) routes() []route {
 		approvalRoutes(),
 		activityRoutes(), historyRoutes(), toolRoutes(),
 		rehearsalRoutes(), stageRoutes(), messageRoutes(), goldenRoutes(),
+		pickerRoutes(), endpointRoutes(), accessRoutes(), chainRoutes(), changeRoutes(), driftRoutes(),
 	)
 }
 

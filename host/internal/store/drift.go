@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -46,6 +47,22 @@ func (d Difference) Identity() string {
 		return d.Kind + d.FieldPath + "\x00" + d.Actual
 	}
 	return d.Kind + d.FieldPath
+}
+
+// Words says it to a person.
+func (d Difference) Words() string {
+	if d.FieldPath == "." {
+		d.FieldPath = "the body"
+	}
+	switch d.Kind {
+	case UndeclaredStatus:
+		return "the spec declares only " + d.Expected
+	case MissingRequired:
+		return d.FieldPath + " is required, and missing"
+	case UndocumentedField:
+		return fmt.Sprintf("%s (%s) is not in the spec", d.FieldPath, d.Actual)
+	}
+	return fmt.Sprintf("%s is %s, not %s", d.FieldPath, d.Actual, d.Expected)
 }
 
 // A Drift is a Difference at one endpoint and status, however often it was seen.

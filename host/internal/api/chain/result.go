@@ -32,6 +32,8 @@ type Result struct {
 	Outputs      schema.Ordered[jsontext.Value] `json:"outputs"`
 	// Withheld names what a person could see, and this result leaves out.
 	Withheld []string `json:"withheld,omitempty"`
+	// Record is the id of the store.ChainRun that was kept of it.
+	Record string `json:"-"`
 }
 
 // A Failure is one thing that went wrong.

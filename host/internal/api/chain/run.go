@@ -67,6 +67,9 @@ func (run *Run) Go(ctx context.Context) (*Result, error) {
 	if r.conclude(f.vars); r.trip.Withholds() {
 		r.veil(run.program)
 	}
+	if err == nil && !run.program.suite && r.trip.Divert == nil {
+		err = run.record(&r.Result, start)
+	}
 	return &r.Result, err
 }
 
