@@ -59,7 +59,7 @@ func guardOn(env *project.Environment) string {
 	switch {
 	case env.ReadOnly:
 		return "read only"
-	case env.Approval == project.Approval("always"):
+	case env.Approval == project.ApprovalAlways:
 		return "always asks"
 	}
 	return ""
