@@ -31,7 +31,7 @@ const form = `<form onsubmit="out.textContent = [...new FormData(this)].map(([k,
 <input name=a aria-label=Code maxlength=1 oninput="this.nextSibling.focus()"><input name=b maxlength=1>
 <div style="height:3000px"></div><input type=submit value=Send></form><p id=out></p>`
 
-func everyField(t *testing.T, r *rig) {
+func everyField(t *testing.T, r *rig) { //nolint:thelper // a subtest
 	file := filepath.Join(t.TempDir(), "me.png")
 	if err := os.WriteFile(file, nil, 0o644); err != nil {
 		t.Fatal(err)
@@ -68,7 +68,7 @@ var crowd = map[string]string{
 	"/blocked": `<button disabled>Off</button><button>Under</button><div style="position:fixed;inset:0"></div>`,
 }
 
-func finding(t *testing.T, r *rig) {
+func finding(t *testing.T, r *rig) { //nolint:thelper // a subtest
 	w := r.open(t, site(t, crowd, nil))
 	defer w.close(false)
 	w.do(visit("/"), says("Secret"), says("Framed"), says("Total 15.50"), lacks("Folded"))
@@ -89,7 +89,7 @@ func finding(t *testing.T, r *rig) {
 	w.fails(click("Under"), browser.Unusable)
 }
 
-func looking(t *testing.T, r *rig) {
+func looking(t *testing.T, r *rig) { //nolint:thelper // a subtest
 	w := r.open(t, site(t, crowd, nil), browser.Site{Hosts: []string{"form.test:80"}, Address: site(t, map[string]string{"/": form}, nil).Address})
 	defer w.close(false)
 	w.do(visit("/"), says("Deep"))

@@ -17,7 +17,7 @@ import (
 	"github.com/greenroom-dev/greenroom/proto/sdk/browser"
 )
 
-func reaching(t *testing.T, r *rig) {
+func reaching(t *testing.T, r *rig) { //nolint:thelper // a subtest
 	who := func(r *http.Request) string {
 		return fmt.Sprintf("%s key(%s) jar(%s)", r.Host, r.Header.Get("X-Key"), r.Header.Get("Cookie"))
 	}
@@ -50,7 +50,7 @@ func reaching(t *testing.T, r *rig) {
 	}
 	w.do(visit("/away"), says("localhost:3000 key() jar()"))
 	stranger.do(visit("/who"), says("app.test key() jar()"))
-	if got := append(w.close(false).Refused, stranger.close(false).Refused...); got != nil {
+	if got := slices.Concat(w.close(false).Refused, stranger.close(false).Refused); len(got) > 0 {
 		t.Errorf("the pages asked for nothing outside, but got %v", got)
 	}
 }
@@ -70,7 +70,7 @@ Promise.allSettled([
   new Promise((resolve) => { peer.onicecandidate = (e) => e.candidate || resolve(); setTimeout(resolve, 2000); peer.setLocalDescription() }),
 ]).then(() => document.body.append('Tried'))</script>`
 
-func containment(t *testing.T, r *rig) {
+func containment(t *testing.T, r *rig) { //nolint:thelper // a subtest
 	var reached atomic.Int32
 	tcp, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	if err != nil {
@@ -99,8 +99,10 @@ func containment(t *testing.T, r *rig) {
 		"/bounce": func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, "http://"+at, http.StatusFound) },
 	}))
 	w.do(visit("https://app.test/"), says("Tried"), visit("/"), says("Tried"))
-	for _, s := range []step{click("Leave"), visit("http://app.test/bounce"), visit("http://" + at), visit("http://app.test@" + at),
-		visit("file://" + t.TempDir()), visit("chrome://version"), visit("view-source:http://app.test/"), visit("javascript:1"), visit("data:,x")} {
+	for _, s := range []step{
+		click("Leave"), visit("http://app.test/bounce"), visit("http://" + at), visit("http://app.test@" + at),
+		visit("file://" + t.TempDir()), visit("chrome://version"), visit("view-source:http://app.test/"), visit("javascript:1"), visit("data:,x"),
+	} {
 		if got := w.try(s, time.Minute); got.Problem != browser.Outside {
 			t.Errorf("%+v gave %+v", s, got)
 		}

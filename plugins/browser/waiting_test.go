@@ -24,7 +24,7 @@ func slowly(text string) http.HandlerFunc {
 
 func never(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
 
-func waiting(t *testing.T, r *rig) {
+func waiting(t *testing.T, r *rig) { //nolint:thelper // a subtest
 	w := r.open(t, site(t, map[string]string{
 		"/": `Welcome <form method=post action=/redirect><button>Post</button></form>
 			<button onclick="fetch('/slow', {method: 'POST'}).then(() => location = '/end')">Fetch</button>
@@ -64,7 +64,7 @@ func waiting(t *testing.T, r *rig) {
 	w.do(visit("/clock"), lacks("Error"))
 }
 
-func interruptions(t *testing.T, r *rig) {
+func interruptions(t *testing.T, r *rig) { //nolint:thelper // a subtest
 	w := r.open(t, site(t, map[string]string{
 		"/": `Home <button onclick="alert('Hi'); print(); this.textContent = confirm('Sure?') + prompt('Name', 'x')">Ask</button>
 			<a href=/popup target=_blank>Tab</a> <button onclick="window.open('/popup', 'p', 'width=300')">Popup</button>
@@ -96,7 +96,7 @@ func interruptions(t *testing.T, r *rig) {
 	}
 }
 
-func hangs(t *testing.T, r *rig) {
+func hangs(t *testing.T, r *rig) { //nolint:thelper // a subtest
 	w := r.open(t, site(t, map[string]string{"/": `<a href=/never>Wait</a><button onclick="for (;;);">Spin</button>`}, map[string]http.HandlerFunc{
 		"/never": never,
 		"/drop":  func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },

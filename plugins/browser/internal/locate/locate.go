@@ -75,9 +75,7 @@ func Find(elements []*Element, action browser.Action, target browser.Target) ([]
 // suits ranks an element for an action, from 0, or gives -1. A role decides alone, so that Nth is the same for every action.
 func suits(e *Element, action browser.Action, role string) int {
 	first := func(best, possible bool) int { return slices.Index([]bool{best, possible}, true) }
-	if role != "" && !strings.EqualFold(role, e.Role) {
-		return -1
-	} else if e.Hidden && action != browser.Upload {
+	if role != "" && !strings.EqualFold(role, e.Role) || e.Hidden && action != browser.Upload {
 		return -1
 	} else if role != "" {
 		return first(!e.Hidden, true)

@@ -47,8 +47,7 @@ func (st *step) expect(ctx context.Context) error {
 
 // astray is a problem that is waited out, since an error page may yet be left.
 func (v *view) astray() error {
-	var p *problem
-	if errors.As(v.tab.astray(), &p) {
+	if p, ok := errors.AsType[*problem](v.tab.astray()); ok {
 		p.final = false
 		return p
 	}
