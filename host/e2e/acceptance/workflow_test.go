@@ -157,11 +157,11 @@ workflows:
 	}
 	agent.Fails("INVALID_ARGUMENT", "run_browser_workflows", `{"project_id": "demo", "workflows": ["nothing"]}`)
 
-	run(t, p.Dir, nil, "git", "checkout", "-qb", "change")
 	p.Write("page.gohtml", "A template.")
 	p.Edit("greenroom.yaml", "  people:\n"+strings.SplitAfter(p.Read("greenroom.yaml"), "  people:\n")[1], "")
 	p.Trust()
 	work(agent).Is("verdict", "INCONCLUSIVE").Has("summary", "newer than what runs")
+	run(t, p.Dir, nil, "git", "checkout", "-qb", "change")
 	result := gjson.Parse(p.Run("ci", "--json").Stdout)
 	if result.Get(`checks.#(name=="workflows").status`).Str != "pass" || result.Get(`findings.items.#(level=="fail")#.where`).Raw != `["workflows.people"]` {
 		t.Errorf("a change that deletes a workflow gives %s", result.Raw)

@@ -2,6 +2,7 @@ package project
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/greenroom-dev/greenroom/host/internal/schema"
@@ -37,16 +38,13 @@ type Workflow struct {
 
 // Unchecked says why doing every step would verify nothing, or is "".
 func (w *Workflow) Unchecked() string {
-	for i := len(w.Steps) - 1; i >= 0; i-- {
-		switch {
-		case w.Steps[i].Expect == nil:
-		case i == len(w.Steps)-1:
-			return ""
-		default:
-			return "no expect follows its last action"
-		}
+	switch {
+	case !slices.ContainsFunc(w.Steps, func(s Step) bool { return s.Expect != nil }):
+		return "it has no expect"
+	case w.Steps[len(w.Steps)-1].Expect == nil:
+		return "no expect follows its last action"
 	}
-	return "it has no expect"
+	return ""
 }
 
 // A Persona is someone who uses the pages. They sign in one way, or not at all.

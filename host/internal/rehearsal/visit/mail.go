@@ -27,8 +27,10 @@ func (v *Visit) messages(ctx context.Context, request runtime.MessagesRequest) (
 func (v *Visit) await(ctx context.Context, mail project.Mail, wait time.Duration, noun string, pick func(runtime.Message) string) (string, *Trouble, error) {
 	captures := func(rule project.EgressRule) bool { return rule.Mode == runtime.Capture }
 	if v.trip.Egress.Default != runtime.Capture && !slices.ContainsFunc(v.trip.Egress.Rules, captures) {
-		return "", &Trouble{Problem: NoCapture, Why: "no egress rule has the mode capture, so no message can arrive",
-			Fix: "Give the provider's host one, as in {host: smtp.example.com, mode: capture}."}, nil
+		return "", &Trouble{
+			Problem: NoCapture, Why: "no egress rule has the mode capture, so no message can arrive",
+			Fix: "Give the provider's host one, as in {host: smtp.example.com, mode: capture}.",
+		}, nil
 	}
 	request := runtime.MessagesRequest{To: strings.TrimSpace(mail.To), After: v.before, Limit: 100, Wait: wait}
 	var others []string
