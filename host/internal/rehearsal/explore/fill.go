@@ -84,38 +84,50 @@ func (f filler) fill(fields []browser.Control) (steps []project.Step) {
 		}
 	}
 	for i, c := range fields {
-		control := controlOf(c)
 		switch value, told := f.told(i, c); {
 		case isBox(c):
-			radio := c.Target.Role == "radio"
-			wanted := c.Checked || radio && !picked[c.Field] || !radio && (c.Required || labelOf(c).hasAny(words().Consenting))
-			if told {
-				wanted = value == "true"
-			}
-			if wanted && !c.Checked {
-				steps, picked[c.Field] = append(steps, project.Step{Check: (*project.Named)(&control)}), true
-			} else if !wanted && c.Checked && !radio {
-				steps = append(steps, project.Step{Uncheck: (*project.Named)(&control)})
-			}
+			steps = append(steps, tick(c, value, told, picked)...)
 		case len(c.Options) > 0:
-			if !told && !c.Filled && (c.Required || f.thorough) {
-				value = literal(firstChoice(c.Options))
-			}
-			if value != "" {
-				steps = append(steps, project.Step{Select: &project.Select{Control: control, Option: value}})
-			}
+			steps = append(steps, f.pick(c, value, told)...)
 		case !told && f.codeFrom != "" && isKind("code")(c):
-			steps, f.codeFrom = append(steps, project.Step{TypeCode: &project.TypeCode{Control: control, Mail: project.Mail{To: f.codeFrom}}}), ""
+			steps, f.codeFrom = append(steps, project.Step{TypeCode: &project.TypeCode{Control: controlOf(c), Mail: project.Mail{To: f.codeFrom}}}), ""
 		default:
 			if !told {
 				value = f.invent(c)
 			}
 			if value != "" || told && c.Filled {
-				steps = append(steps, project.Step{Fill: &project.Fill{Control: control, With: value}})
+				steps = append(steps, project.Step{Fill: &project.Fill{Control: controlOf(c), With: value}})
 			}
 		}
 	}
 	return steps
+}
+
+// tick sets a box. picked has the groups of radio buttons in which one is chosen.
+func tick(c browser.Control, value string, told bool, picked map[string]bool) []project.Step {
+	radio, box := c.Target.Role == "radio", new(project.Named(controlOf(c)))
+	wanted := c.Checked || radio && !picked[c.Field] || !radio && (c.Required || labelOf(c).hasAny(words().Consenting))
+	if told {
+		wanted = value == "true"
+	}
+	switch {
+	case wanted && !c.Checked:
+		picked[c.Field] = true
+		return []project.Step{{Check: box}}
+	case !wanted && c.Checked && !radio:
+		return []project.Step{{Uncheck: box}}
+	}
+	return nil
+}
+
+func (f filler) pick(c browser.Control, option string, told bool) []project.Step {
+	if !told && !c.Filled && (c.Required || f.thorough) {
+		option = literal(firstChoice(c.Options))
+	}
+	if option == "" {
+		return nil
+	}
+	return []project.Step{{Select: &project.Select{Control: controlOf(c), Option: option}}}
 }
 
 // told returns the value that the manifest or the planner has for a field.

@@ -65,19 +65,21 @@ func leadsAway(c browser.Control) bool {
 	return c.Link != "" && !strings.HasSuffix(c.Link, "#") && !strings.HasPrefix(c.Link, "javascript:")
 }
 
+// A group is a form. Fields that are in none belong with the buttons of their landmark.
+type group struct {
+	form     int
+	landmark string
+}
+
+func groupOf(c browser.Control) group {
+	if c.Form > 0 {
+		return group{form: c.Form}
+	}
+	return group{landmark: c.Landmark}
+}
+
 // offersOn lists what a page's own controls can do.
 func (b bounds) offersOn(page *browser.Page) (offers []Offer) {
-	// Fields that are in no form belong with the buttons of their landmark.
-	type group struct {
-		form     int
-		landmark string
-	}
-	groupOf := func(c browser.Control) group {
-		if c.Form > 0 {
-			return group{form: c.Form}
-		}
-		return group{landmark: c.Landmark}
-	}
 	fields, sent := map[group][]browser.Control{}, map[group]bool{}
 	for _, c := range page.Controls {
 		if isField(c) && !c.Disabled && !b.forbids(c) {

@@ -74,18 +74,26 @@ func TestFriction(t *testing.T) {
 		"a crash":       {site{pages: pages{"/": page("Start", button("Buy")), "/pay": status(500, page("Oops", home))}, on: leads{"Buy": to("/pay")}}, `dead_end /: button "Buy" led to status 500 at /pay`},
 		"a refusal":     {site{pages: pages{"/": page("Start", link("Buy", "/staff")), "/staff": status(403, page("No", home))}}, ""},
 
-		"a redirect back": {site{pages: pages{"/": page("Start", link("Cart", "/cart")), "/cart": page("Cart", link("Checkout", "/pay"))}, on: leads{"/pay": to("/")}},
-			`revisit /cart: link "Checkout" led back to a page that was just as before: /`},
-		"a form that returns blank": {site{pages: pages{"/": page("Buy", field("Name", "text"), submit("Buy"))}, on: leads{"Buy": to("/")}},
-			`revisit /: button "Buy" led back to a page that was just as before: /`},
-		"a next that goes back": {site{pages: pages{"/": page("Start", link("Cart", "/cart")), "/cart": page("Cart", link("Continue", "/"))}},
-			`revisit /cart: link "Continue" led back to a page that was just as before: /`},
+		"a redirect back": {
+			site{pages: pages{"/": page("Start", link("Cart", "/cart")), "/cart": page("Cart", link("Checkout", "/pay"))}, on: leads{"/pay": to("/")}},
+			`revisit /cart: link "Checkout" led back to a page that was just as before: /`,
+		},
+		"a form that returns blank": {
+			site{pages: pages{"/": page("Buy", field("Name", "text"), submit("Buy"))}, on: leads{"Buy": to("/")}},
+			`revisit /: button "Buy" led back to a page that was just as before: /`,
+		},
+		"a next that goes back": {
+			site{pages: pages{"/": page("Start", link("Cart", "/cart")), "/cart": page("Cart", link("Continue", "/"))}},
+			`revisit /cart: link "Continue" led back to a page that was just as before: /`,
+		},
 		"an honest way back":    {site{pages: pages{"/": page("Start", link("Cart", "/cart")), "/cart": page("Cart", link("Continue shopping", "/shop"))}, on: leads{"/shop": to("/")}}, ""},
 		"being sent to sign in": {site{pages: pages{"/": page("Sign in", field("Password", "password"), link("Buy", "/pay"))}, on: leads{"/pay": to("/")}}, ""},
 
 		"an icon in each page's menu": {site{pages: pages{"/": page("Start", nav("", "/a")), "/a": page("A", home, nav("", "/a"))}}, "unnamed_control /: link has no label or text, and leads to /a"},
-		"a slow page": {site{pages: pages{"/": page("Start", link("Buy", "/a")), "/a": page("A", home)}, took: map[string]time.Duration{"/a": 3 * time.Second, "/": 2 * time.Second}},
-			`slow_response /: link "Buy" waited 3s for GET /a`},
+		"a slow page": {
+			site{pages: pages{"/": page("Start", link("Buy", "/a")), "/a": page("A", home)}, took: map[string]time.Duration{"/a": 3 * time.Second, "/": 2 * time.Second}},
+			`slow_response /: link "Buy" waited 3s for GET /a`,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := frictionsOf(c.site.pursue(t, 1, project.Goal{Goal: "Buy", Until: "Thank you"}), false)

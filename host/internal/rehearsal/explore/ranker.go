@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/greenroom-dev/greenroom/proto/sdk/browser"
 )
@@ -134,9 +135,9 @@ func (sc scale) form(o Offer, here bool) float64 {
 	case sc.barred:
 		return worthForm
 	}
-	var labels string
+	var labels []string
 	for _, field := range o.Fields {
-		labels += " / " + field.Target.Name
+		labels = append(labels, field.Target.Name)
 	}
-	return worthButton + worthForm*(fit(sc.goal, sc.title)+fit(sc.goal, phraseOf(labels)))
+	return worthButton + worthForm*(fit(sc.goal, sc.title)+fit(sc.goal, phraseOf(strings.Join(labels, " "))))
 }
