@@ -83,6 +83,12 @@ workflows:
       - fill: {label: Quantity, with: "2"}
       - click: Place order
       - expect: Thank you
+  another_order:
+    persona: buyer
+    steps:
+      - goto: /checkout/B1
+      - click: Place order
+      - expect: Thank you
 
 explore:
   buy: {persona: buyer, goal: Place an order, until: Thank you}

@@ -125,12 +125,12 @@ workflows:
     steps:
       - goto: /me
       - expect: You are [alice]
-      - goto: http://other:8081/me
+      - goto: http://localhost:8081/me
       - expect: You are []
       - as: carol
       - goto: /me
       - expect: You are [carol]
-      - goto: http://other:8081/me
+      - goto: http://localhost:8081/me
       - expect: You are []
       - as: bob
       - goto: /me

@@ -34,7 +34,9 @@ func NewProject(tb testing.TB, manifest string) *Project {
 		"DOCKER_HOST=unix://" + filepath.Join(p.Home, "no-engine"), // the machine's own is not for tests
 	}
 	// A golden's server stops once its folder is gone, and until then it may write there again.
-	tb.Cleanup(func() { Eventually(tb, "the home folder can be removed", func() bool { return os.RemoveAll(p.Home) == nil }) })
+	tb.Cleanup(func() {
+		Eventually(tb, "the home folder can be removed", func() bool { return os.RemoveAll(p.Home) == nil })
+	})
 	if manifest != "" {
 		p.Write("greenroom.yaml", manifest)
 	}

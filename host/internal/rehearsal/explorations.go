@@ -8,7 +8,6 @@ import (
 
 	"github.com/greenroom-dev/greenroom/host/internal/fault"
 	"github.com/greenroom-dev/greenroom/host/internal/project"
-	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/environment"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/explore"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/run"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/verdict"
@@ -60,7 +59,7 @@ func (s *Service) Explore(ctx context.Context, call *tool.Call, in *Explore, x *
 		const seeds = 99999
 		x.Access, x.Pipeline, x.Env, x.ForPerson = call.Unattended(), &s.API.Pipeline, e, call.Caller.Person
 		x.Seed = cmp.Or(in.Seed, 1+rand.Int64N(seeds))
-		job.Check = func(ctx context.Context, m *verdict.Measurements) error { return exploreBranch(ctx, m, x) }
+		job.Check = e.WhileCurrent(x.Access, x.Check)
 		return nil
 	})
 	if err != nil {
@@ -84,28 +83,4 @@ func goalsNamed(all schema.Ordered[project.Goal], names []string) (chosen schema
 		chosen = chosen.With(name, goal)
 	}
 	return chosen, nil
-}
-
-// exploreBranch looks at the environment anew, since a start may have been under way.
-func exploreBranch(ctx context.Context, m *verdict.Measurements, x *explore.Exploration) error {
-	release, err := x.Env.Use(ctx)
-	if err != nil {
-		return err
-	}
-	defer release()
-	if x.Env, err = environment.Open(ctx, x.Access, x.Env.Branch); err != nil {
-		return err
-	}
-	described, err := x.Env.Describe(ctx, x.Access, &verdict.Measurements{})
-	switch {
-	case err != nil:
-		return err
-	case *described.OutOfDate:
-		m.Gaps = append(m.Gaps, "the checkout is newer than what runs, so nothing was explored. Call `start_environment` first")
-	case x.Env.Failed != "":
-		m.Gaps = append(m.Gaps, "the last start did not finish, so nothing was explored. Call `start_environment` for the cause")
-	default:
-		return x.Check(ctx, m)
-	}
-	return nil
 }

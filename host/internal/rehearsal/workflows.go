@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/greenroom-dev/greenroom/host/internal/fault"
-	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/environment"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/run"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/verdict"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/workflow"
@@ -54,35 +53,11 @@ func (s *Service) RunWorkflows(ctx context.Context, call *tool.Call, in *RunWork
 			return err
 		}
 		r.Access, r.Pipeline, r.Env = call.Unattended(), &s.API.Pipeline, e
-		job.Check = func(ctx context.Context, m *verdict.Measurements) error { return workBranch(ctx, m, r) }
+		job.Check = e.WhileCurrent(r.Access, r.Check)
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
 	return bounded(call, result, "")
-}
-
-// workBranch looks at the environment anew, since a start may have been under way.
-func workBranch(ctx context.Context, m *verdict.Measurements, r *workflow.Run) error {
-	release, err := r.Env.Use(ctx)
-	if err != nil {
-		return err
-	}
-	defer release()
-	if r.Env, err = environment.Open(ctx, r.Access, r.Env.Branch); err != nil {
-		return err
-	}
-	described, err := r.Env.Describe(ctx, r.Access, &verdict.Measurements{})
-	switch {
-	case err != nil:
-		return err
-	case *described.OutOfDate:
-		m.Gaps = append(m.Gaps, "the checkout is newer than what runs, so no workflow was run. Call `start_environment` first")
-	case r.Env.Failed != "":
-		m.Gaps = append(m.Gaps, "the last start did not finish, so no workflow was run. Call `start_environment` for the cause")
-	default:
-		return r.Check(ctx, m)
-	}
-	return nil
 }

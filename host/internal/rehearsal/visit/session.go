@@ -22,6 +22,8 @@ type Session struct {
 	*Visit
 
 	id, persona string
+	// origin is that of the last whole URL that led to the pages' service, which is where its cookies are.
+	origin string
 	// status is that of the page, and frozen says that it cannot be asked anything.
 	status int
 	frozen bool
@@ -33,9 +35,15 @@ type Session struct {
 func (s *Session) Do(ctx context.Context, request browser.DoRequest) (*browser.Outcome, error) {
 	request.Session, request.Timeout = s.id, cmp.Or(request.Timeout, time.Duration(s.trip.Browser.Timeout))
 	if request.Action == browser.Goto {
-		request.Value = s.URL(request.Value)
-		if u, err := url.Parse(request.Value); err != nil || !isWeb(u) {
+		if service, _ := s.trip.Services.Get(s.trip.PageService()); strings.HasPrefix(request.Value, "/") {
+			request.Value = cmp.Or(s.origin, service.Origin()) + request.Value
+		}
+		u, err := url.Parse(request.Value)
+		if err != nil || !isWeb(u) {
 			return &browser.Outcome{Problem: browser.Outside, Detail: "that is no http or https URL"}, nil
+		}
+		if s.serviceAt(request.Value) == s.trip.PageService() {
+			s.origin = u.Scheme + "://" + u.Host
 		}
 	}
 	if request.Action == browser.Fill && s.Redact(request.Value) != request.Value {

@@ -1,6 +1,7 @@
 package visit
 
 import (
+	"cmp"
 	"context"
 	"net"
 	"net/url"
@@ -65,27 +66,21 @@ func (v *Visit) lookup(ctx context.Context) template.Lookup {
 	return v.trip.Scope(v.trip.Env).Limited(ctx, v.vars, func(string) error { return nil })
 }
 
-// URL returns where a path leads. It leaves a whole URL as it is.
-func (v *Visit) URL(path string) string {
-	if !strings.HasPrefix(path, "/") {
-		return path
-	}
-	service, _ := v.trip.Services.Get(v.trip.PageService())
-	return service.Origin() + path
-}
-
 // Inside reports whether a URL is one of the application's.
-func (v *Visit) Inside(address string) bool {
+func (v *Visit) Inside(address string) bool { return v.serviceAt(address) != "" }
+
+func (v *Visit) serviceAt(address string) string {
 	u, err := url.Parse(address)
 	if err != nil || !isWeb(u) {
-		return false
+		return ""
 	}
-	port := u.Port()
-	if port == "" {
-		port = map[string]string{"http": "80", "https": "443"}[u.Scheme]
+	host := net.JoinHostPort(strings.ToLower(u.Hostname()), cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme]))
+	for service, site := range v.sites().All() {
+		if slices.Contains(site.Hosts, host) {
+			return service
+		}
 	}
-	host := net.JoinHostPort(strings.ToLower(u.Hostname()), port)
-	return slices.ContainsFunc(v.sites(), func(site schema.Entry[browser.Site]) bool { return slices.Contains(site.Value.Hosts, host) })
+	return ""
 }
 
 func isWeb(u *url.URL) bool { return u.Scheme == "http" || u.Scheme == "https" }

@@ -51,7 +51,7 @@ func Start(sites []browser.Site) (*Proxy, error) {
 			if _, _, err := net.SplitHostPort(host); err != nil {
 				return nil, sdk.Invalidf("sites", "a site's host needs a port, and %q has none", host)
 			}
-			p.sites[strings.ToLower(host)] = p.forward(site)
+			p.sites[strings.ToLower(host)] = p.forward(site, sites)
 		}
 	}
 	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:0")
@@ -125,7 +125,7 @@ func (p *Proxy) route(w http.ResponseWriter, r *http.Request) {
 // prompting matches the challenges at which a browser waits for a person to type a password.
 var prompting = regexp.MustCompile(`(?i)^\s*(basic|digest|ntlm|negotiate)\b`)
 
-func (p *Proxy) forward(site browser.Site) http.Handler {
+func (p *Proxy) forward(site browser.Site, all []browser.Site) http.Handler {
 	return &httputil.ReverseProxy{
 		Transport: p.transport, FlushInterval: -1, ErrorLog: log.New(io.Discard, "", 0),
 		Rewrite: func(r *httputil.ProxyRequest) {
@@ -133,6 +133,7 @@ func (p *Proxy) forward(site browser.Site) http.Handler {
 			if r.In.TLS != nil {
 				r.Out.Header.Set("X-Forwarded-Proto", "https")
 			}
+			dropOthersCookies(r.Out.Header, site, all)
 			for name, value := range site.Headers {
 				r.Out.Header.Set(name, value)
 			}
@@ -147,5 +148,15 @@ func (p *Proxy) forward(site browser.Site) http.Handler {
 			w.Header().Set(NoAnswer, "1")
 			http.Error(w, "The service gave no answer.", http.StatusBadGateway)
 		},
+	}
+}
+
+// dropOthersCookies keeps a Site's credential from another on the same host, since a browser's cookies ignore ports.
+func dropOthersCookies(header http.Header, site browser.Site, all []browser.Site) {
+	for i, line := range header["Cookie"] {
+		header["Cookie"][i] = strings.Join(slices.DeleteFunc(strings.Split(line, "; "), func(pair string) bool {
+			name, value, _ := strings.Cut(pair, "=")
+			return value != site.Cookies[name] && value != "" && slices.ContainsFunc(all, func(other browser.Site) bool { return other.Cookies[name] == value })
+		}), "; ")
 	}
 }
