@@ -30,11 +30,13 @@ func waiting(t *testing.T, r *rig) { //nolint:thelper // a subtest
 			<button onclick="fetch('/slow', {method: 'POST'}).then(() => location = '/end')">Fetch</button>
 			<button onclick="setTimeout(() => location = '/end', 300)">Later</button>
 			<button onclick="history.pushState(0, '', '/orders/7?tab=a')">Route</button>`,
-		"/end":   "Welcome back",
-		"/late":  `<script>fetch('/slow').then((r) => r.text()).then((text) => document.body.append(text))</script><body>`,
-		"/clock": `Ticking <b id=b></b><script>(function tick() { b.textContent = Date.now(); setTimeout(tick, 20) })()</script><img src=/never>`,
+		"/end":    "Welcome back",
+		"/broken": `Shell<script>fetch("/failing")</script>`,
+		"/late":   `<script>fetch('/slow').then((r) => r.text()).then((text) => document.body.append(text))</script><body>`,
+		"/clock":  `Ticking <b id=b></b><script>(function tick() { b.textContent = Date.now(); setTimeout(tick, 20) })()</script><img src=/never>`,
 	}, map[string]http.HandlerFunc{
 		"/slow": slowly("Loaded"), "/never": never,
+		"/failing": func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusInternalServerError) },
 		"/redirect": func(w http.ResponseWriter, r *http.Request) {
 			time.Sleep(300 * time.Millisecond)
 			http.Redirect(w, r, "/end", http.StatusSeeOther)
@@ -60,6 +62,8 @@ func waiting(t *testing.T, r *rig) { //nolint:thelper // a subtest
 		t.Errorf("an absence held before the page had loaded: %+v", got)
 	}
 	w.do(visit("/endless"), says("Begun"))
+	w.fails(lacks("Error"), browser.Unmet)
+	w.do(visit("/broken"), says("Shell"))
 	w.fails(lacks("Error"), browser.Unmet)
 	w.do(visit("/clock"), lacks("Error"))
 }

@@ -17,6 +17,8 @@ type Page struct {
 	Digest string
 	// Settled is false where it was still loading or changing.
 	Settled bool
+	// Unread says that only its URL and Status could be had.
+	Unread bool
 	// Requests are those of documents and scripts that were begun since the last Look, up to 100.
 	Requests []Request
 	// Effects counts what else has happened since then: dialogs, popups, downloads, scrolls and refused requests.
@@ -31,6 +33,8 @@ type Control struct {
 	Type         string
 	Field        string
 	Autocomplete string
+	// Value is the start of what it holds, unless that is a password.
+	Value string
 	// Link is where it leads, as a whole URL.
 	Link    string
 	Options []string

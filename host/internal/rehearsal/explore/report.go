@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/greenroom-dev/greenroom/host/internal/project"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/verdict"
@@ -81,7 +82,9 @@ func (a *attempt) outcome(w wording) Outcome {
 	if a.Reached && !w.veiled {
 		ways := a.Workflows(a.goal)
 		workflow := cmp.Or(a.replayed, &ways[len(ways)-1]) // the surest
-		if written, _ := text.Marshal(workflow); w.redact(string(written)) == string(written) {
+		written, _ := text.Marshal(workflow)
+		// A name that was cut inside a secret is recognised only by itself.
+		if !slices.ContainsFunc(append(strings.Split(string(written), `"`), string(written)), func(part string) bool { return w.redact(part) != part }) {
 			o.Workflow, o.Replayed, o.Unreplayed = workflow, a.replayed != nil, a.unreplayed
 		} else {
 			o.Unreplayed = "a step would hold a secret that a page showed"

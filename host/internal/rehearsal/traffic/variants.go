@@ -166,6 +166,7 @@ func (d *draft) fill(values table, row int) (send.Request, error) {
 			continue
 		case len(s.examples) > 0:
 			encoded = s.examples[row%len(s.examples)]
+			value = text.Plain(encoded)
 		default:
 			return request, &Obstacle{
 				fmt.Sprintf("neither the branch nor a spec has a value for {%s}", text.Line(s.key, 80)),

@@ -54,7 +54,7 @@ func call[In, Out any](ctx context.Context, access *workspace.Access, method fun
 	if err := access.TrustPlugin(ctx, offers[0].Binary); err != nil {
 		return nil, err
 	}
-	out, err := plugin.Call(ctx, access.Host.Pool, offers[0].Binary, project.LongestStep+time.Minute, func(ctx context.Context, conn grpc.ClientConnInterface) (*Out, error) {
+	out, err := plugin.Call(ctx, access.Host.Pool, offers[0].Binary, 4*project.LongestStep+time.Minute, func(ctx context.Context, conn grpc.ClientConnInterface) (*Out, error) {
 		return method(browser.NewClient(conn), ctx, in)
 	})
 	own, ok := errors.AsType[*sdk.Error](err)

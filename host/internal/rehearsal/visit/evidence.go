@@ -48,7 +48,7 @@ func (s *Session) Close(ctx context.Context, folder *Folder, name string) (*Evid
 	wanted := false
 	if folder != nil && !s.frozen && ctx.Err() == nil {
 		// Nothing can redact a picture, so a page that cannot be read, or that shows a secret, gets none.
-		if page, err := s.Look(ctx); err == nil {
+		if page, err := s.Look(ctx); err == nil && !page.Unread {
 			if e.URL, wanted = s.line(page.URL), !s.showsSecret(page); !wanted {
 				e.NoScreenshot = "the page shows a secret"
 			}
@@ -73,11 +73,7 @@ func (s *Session) Close(ctx context.Context, folder *Folder, name string) (*Evid
 }
 
 func (s *Session) showsSecret(page *browser.Page) bool {
-	return s.Redact(page.Text) != page.Text || slices.ContainsFunc(page.Controls, func(c browser.Control) bool {
-		return c.Filled && c.Type != "password" && slices.ContainsFunc(s.secretFields, func(name string) bool {
-			return strings.Contains(strings.ToLower(c.Target.Name), strings.ToLower(name))
-		})
-	})
+	return s.Redact(page.Text) != page.Text || slices.ContainsFunc(page.Controls, func(c browser.Control) bool { return s.Redact(c.Value) != c.Value })
 }
 
 func (v *Visit) line(s string) string { return text.Line(v.Redact(s), 1000) }

@@ -27,8 +27,6 @@ type Session struct {
 	// status is that of the page, and frozen says that it cannot be asked anything.
 	status int
 	frozen bool
-	// secretFields names the controls that a secret was typed into.
-	secretFields []string
 }
 
 // Do passes one action to the browser as it is, but for a path, a timeout of 0 and the session's id.
@@ -45,9 +43,6 @@ func (s *Session) Do(ctx context.Context, request browser.DoRequest) (*browser.O
 		if s.serviceAt(request.Value) == s.trip.PageService() {
 			s.origin = u.Scheme + "://" + u.Host
 		}
-	}
-	if request.Action == browser.Fill && s.Redact(request.Value) != request.Value {
-		s.secretFields = append(s.secretFields, request.Target.Name)
 	}
 	outcome, err := call(ctx, s.trip.Access, browser.Plugin.Do, &request)
 	if err == nil {
@@ -70,7 +65,7 @@ func (s *Session) Step(ctx context.Context, written project.Step) (*Trouble, err
 	wait, requests := time.Duration(cmp.Or(step.Timeout, s.trip.Browser.Timeout)), requestsOf(step)
 	var trouble *Trouble
 	switch {
-	case slices.ContainsFunc(requests, isBlank) && step.OpenLink == nil && step.Webhook == nil || len(requests) == 0:
+	case slices.ContainsFunc(requests, isBlank) && step.OpenLink == nil && step.Webhook == nil || !slices.EqualFunc(requestsOf(written), requests, asksAsMuch):
 		return &Trouble{Problem: Unprepared, Why: "a variable has left it empty", Fix: "Give the variable a value under environments.rehearsal.vars."}, nil
 	case step.Webhook != nil:
 		return s.deliver(ctx, step.Webhook)
@@ -169,6 +164,11 @@ func expectations(e *project.Expectation) (requests []browser.DoRequest) {
 		requests = append(requests, browser.DoRequest{Action: browser.ExpectAbsent, Target: targetOf(project.Control(*absent))})
 	}
 	return requests
+}
+
+// asksAsMuch is false where filling in has emptied a part of a target, which would then fit more.
+func asksAsMuch(written, filled browser.DoRequest) bool {
+	return (written.Target.Name == "") == (filled.Target.Name == "") && (written.Target.Near == "") == (filled.Target.Near == "")
 }
 
 func isBlank(r browser.DoRequest) bool {

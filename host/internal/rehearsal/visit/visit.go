@@ -54,7 +54,15 @@ func (b *Browser) Begin(ctx context.Context, pipeline *send.Pipeline, e *environ
 }
 
 // Redact masks the manifest's secrets, and the personas' credentials.
-func (v *Visit) Redact(s string) string { return v.trip.Host.Redactor.With(v.credentials).String(s) }
+// The browser cuts what is long, perhaps inside one.
+func (v *Visit) Redact(s string) string {
+	const neverCut = 190
+	redactor := v.trip.Host.Redactor.With(v.credentials)
+	if len(s) < neverCut {
+		return redactor.String(s)
+	}
+	return string(redactor.Cut([]byte(s)))
+}
 
 // Shares reports whether a run's result may quote an environment's pages. An agent can read any result, whoever made it.
 func Shares(access *workspace.Access, e *environment.Environment) bool {

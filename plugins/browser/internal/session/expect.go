@@ -31,6 +31,8 @@ func (st *step) expect(ctx context.Context) error {
 			return &problem{kind: browser.Unmet, detail: "no page has been opened"}
 		case absent && (reacting || !st.settled(v, true)):
 			return errLoading
+		case absent && v.wanting():
+			return &problem{kind: browser.Unmet, detail: "a request of the page has failed or has no answer, so it may be missing for that reason"}
 		case absent:
 			return nil
 		case !there && targeted:

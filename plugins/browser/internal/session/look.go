@@ -46,7 +46,7 @@ func (s *Session) Look(ctx context.Context) (*browser.Page, error) {
 		}
 		page.Effects, s.evidence.effects, s.evidence.begun = s.evidence.effects, 0, nil
 	})
-	if seen == nil {
+	if page.Unread = seen == nil; page.Unread {
 		seen = &view{}
 	}
 	// A step's own scrolling to its control is no effect.

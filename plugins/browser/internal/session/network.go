@@ -106,6 +106,7 @@ func (t *tab) responded(id string, answer *response) {
 	if t.leaving[t.main].request == id {
 		t.answered = r.Status
 	}
+	t.broke = t.broke || r.matters() && (r.Status == 0 || r.Status >= 500)
 	if r.Status == 0 || r.Status >= 400 {
 		keep(&t.session.evidence.failed, r.Request)
 	}
@@ -132,6 +133,7 @@ func (t *tab) requestFailed(p networkEvent) {
 	r := t.requests[p.RequestID]
 	t.finished(p.RequestID)
 	if r != nil && r.Status == 0 && !p.Canceled {
+		t.broke = t.broke || r.matters()
 		keep(&t.session.evidence.failed, r.Request)
 	}
 	// A download or a 204 cancels its navigation, and the page stays. Any other failure brings an error page.

@@ -30,7 +30,9 @@ type tab struct {
 	// answered is the status of the document that is on its way.
 	answered int
 	// failed says that the document is an error page in place of an answer.
-	failed  bool
+	failed bool
+	// broke says that a request which the document may have needed got a 5xx, or no answer.
+	broke   bool
 	crashed bool
 	// chooser is the file input that last asked for files.
 	chooser int
@@ -142,6 +144,7 @@ func (t *tab) arrived(p arrival) {
 	clear(t.leaving)
 	t.dropRequests("", f.LoaderID)
 	t.arrivals++
+	t.broke = false
 	t.url, t.status = clip(cmp.Or(f.UnreachableURL, f.URL+f.URLFragment), maxURL), t.answered
 	t.failed = t.status == 0 && strings.HasPrefix(t.url, "http")
 }

@@ -127,6 +127,12 @@ func (v *view) loading(polls bool) (loading bool) {
 	return loading || !v.Parsed
 }
 
+// wanting reports whether the page lacks an answer that it asked for, long polls apart.
+func (v *view) wanting() (wanting bool) {
+	v.tab.session.locked(func() { wanting = v.tab.broke })
+	return wanting || v.loading(false)
+}
+
 // still reports whether the page has stopped changing by itself.
 func (v *view) still() bool {
 	return !v.Timers && time.Duration(v.Quiet)*time.Millisecond >= quietFor

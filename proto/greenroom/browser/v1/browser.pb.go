@@ -696,8 +696,9 @@ type Page struct {
 	Controls      []*Control             `protobuf:"bytes,5,rep,name=controls,proto3" json:"controls,omitempty"`
 	Digest        string                 `protobuf:"bytes,6,opt,name=digest,proto3" json:"digest,omitempty"`
 	Settled       bool                   `protobuf:"varint,7,opt,name=settled,proto3" json:"settled,omitempty"`
-	Requests      []*Request             `protobuf:"bytes,8,rep,name=requests,proto3" json:"requests,omitempty"`
-	Effects       int32                  `protobuf:"varint,9,opt,name=effects,proto3" json:"effects,omitempty"`
+	Unread        bool                   `protobuf:"varint,8,opt,name=unread,proto3" json:"unread,omitempty"`
+	Requests      []*Request             `protobuf:"bytes,9,rep,name=requests,proto3" json:"requests,omitempty"`
+	Effects       int32                  `protobuf:"varint,10,opt,name=effects,proto3" json:"effects,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -781,6 +782,13 @@ func (x *Page) GetSettled() bool {
 	return false
 }
 
+func (x *Page) GetUnread() bool {
+	if x != nil {
+		return x.Unread
+	}
+	return false
+}
+
 func (x *Page) GetRequests() []*Request {
 	if x != nil {
 		return x.Requests
@@ -801,16 +809,17 @@ type Control struct {
 	Type          string                 `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"`
 	Field         string                 `protobuf:"bytes,3,opt,name=field,proto3" json:"field,omitempty"`
 	Autocomplete  string                 `protobuf:"bytes,4,opt,name=autocomplete,proto3" json:"autocomplete,omitempty"`
-	Link          string                 `protobuf:"bytes,5,opt,name=link,proto3" json:"link,omitempty"`
-	Options       []string               `protobuf:"bytes,6,rep,name=options,proto3" json:"options,omitempty"`
-	Form          int32                  `protobuf:"varint,7,opt,name=form,proto3" json:"form,omitempty"`
-	Submits       bool                   `protobuf:"varint,8,opt,name=submits,proto3" json:"submits,omitempty"`
-	Landmark      string                 `protobuf:"bytes,9,opt,name=landmark,proto3" json:"landmark,omitempty"`
-	Filled        bool                   `protobuf:"varint,10,opt,name=filled,proto3" json:"filled,omitempty"`
-	Checked       bool                   `protobuf:"varint,11,opt,name=checked,proto3" json:"checked,omitempty"`
-	Required      bool                   `protobuf:"varint,12,opt,name=required,proto3" json:"required,omitempty"`
-	Invalid       bool                   `protobuf:"varint,13,opt,name=invalid,proto3" json:"invalid,omitempty"`
-	Disabled      bool                   `protobuf:"varint,14,opt,name=disabled,proto3" json:"disabled,omitempty"`
+	Value         string                 `protobuf:"bytes,5,opt,name=value,proto3" json:"value,omitempty"`
+	Link          string                 `protobuf:"bytes,6,opt,name=link,proto3" json:"link,omitempty"`
+	Options       []string               `protobuf:"bytes,7,rep,name=options,proto3" json:"options,omitempty"`
+	Form          int32                  `protobuf:"varint,8,opt,name=form,proto3" json:"form,omitempty"`
+	Submits       bool                   `protobuf:"varint,9,opt,name=submits,proto3" json:"submits,omitempty"`
+	Landmark      string                 `protobuf:"bytes,10,opt,name=landmark,proto3" json:"landmark,omitempty"`
+	Filled        bool                   `protobuf:"varint,11,opt,name=filled,proto3" json:"filled,omitempty"`
+	Checked       bool                   `protobuf:"varint,12,opt,name=checked,proto3" json:"checked,omitempty"`
+	Required      bool                   `protobuf:"varint,13,opt,name=required,proto3" json:"required,omitempty"`
+	Invalid       bool                   `protobuf:"varint,14,opt,name=invalid,proto3" json:"invalid,omitempty"`
+	Disabled      bool                   `protobuf:"varint,15,opt,name=disabled,proto3" json:"disabled,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -869,6 +878,13 @@ func (x *Control) GetField() string {
 func (x *Control) GetAutocomplete() string {
 	if x != nil {
 		return x.Autocomplete
+	}
+	return ""
+}
+
+func (x *Control) GetValue() string {
+	if x != nil {
+		return x.Value
 	}
 	return ""
 }
@@ -1538,7 +1554,7 @@ const file_greenroom_browser_v1_browser_proto_rawDesc = "" +
 	"\x04host\x18\x01 \x01(\tR\x04host\x12\x14\n" +
 	"\x05count\x18\x02 \x01(\x05R\x05count\"'\n" +
 	"\vLookRequest\x12\x18\n" +
-	"\asession\x18\x01 \x01(\tR\asession\"\x9c\x02\n" +
+	"\asession\x18\x01 \x01(\tR\asession\"\xb4\x02\n" +
 	"\x04Page\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x12\x16\n" +
 	"\x06status\x18\x02 \x01(\x05R\x06status\x12\x14\n" +
@@ -1546,25 +1562,28 @@ const file_greenroom_browser_v1_browser_proto_rawDesc = "" +
 	"\x04text\x18\x04 \x01(\tR\x04text\x129\n" +
 	"\bcontrols\x18\x05 \x03(\v2\x1d.greenroom.browser.v1.ControlR\bcontrols\x12\x16\n" +
 	"\x06digest\x18\x06 \x01(\tR\x06digest\x12\x18\n" +
-	"\asettled\x18\a \x01(\bR\asettled\x129\n" +
-	"\brequests\x18\b \x03(\v2\x1d.greenroom.browser.v1.RequestR\brequests\x12\x18\n" +
-	"\aeffects\x18\t \x01(\x05R\aeffects\"\x89\x03\n" +
+	"\asettled\x18\a \x01(\bR\asettled\x12\x16\n" +
+	"\x06unread\x18\b \x01(\bR\x06unread\x129\n" +
+	"\brequests\x18\t \x03(\v2\x1d.greenroom.browser.v1.RequestR\brequests\x12\x18\n" +
+	"\aeffects\x18\n" +
+	" \x01(\x05R\aeffects\"\x9f\x03\n" +
 	"\aControl\x124\n" +
 	"\x06target\x18\x01 \x01(\v2\x1c.greenroom.browser.v1.TargetR\x06target\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12\x14\n" +
 	"\x05field\x18\x03 \x01(\tR\x05field\x12\"\n" +
-	"\fautocomplete\x18\x04 \x01(\tR\fautocomplete\x12\x12\n" +
-	"\x04link\x18\x05 \x01(\tR\x04link\x12\x18\n" +
-	"\aoptions\x18\x06 \x03(\tR\aoptions\x12\x12\n" +
-	"\x04form\x18\a \x01(\x05R\x04form\x12\x18\n" +
-	"\asubmits\x18\b \x01(\bR\asubmits\x12\x1a\n" +
-	"\blandmark\x18\t \x01(\tR\blandmark\x12\x16\n" +
-	"\x06filled\x18\n" +
-	" \x01(\bR\x06filled\x12\x18\n" +
-	"\achecked\x18\v \x01(\bR\achecked\x12\x1a\n" +
-	"\brequired\x18\f \x01(\bR\brequired\x12\x18\n" +
-	"\ainvalid\x18\r \x01(\bR\ainvalid\x12\x1a\n" +
-	"\bdisabled\x18\x0e \x01(\bR\bdisabled\"\xd4\x01\n" +
+	"\fautocomplete\x18\x04 \x01(\tR\fautocomplete\x12\x14\n" +
+	"\x05value\x18\x05 \x01(\tR\x05value\x12\x12\n" +
+	"\x04link\x18\x06 \x01(\tR\x04link\x12\x18\n" +
+	"\aoptions\x18\a \x03(\tR\aoptions\x12\x12\n" +
+	"\x04form\x18\b \x01(\x05R\x04form\x12\x18\n" +
+	"\asubmits\x18\t \x01(\bR\asubmits\x12\x1a\n" +
+	"\blandmark\x18\n" +
+	" \x01(\tR\blandmark\x12\x16\n" +
+	"\x06filled\x18\v \x01(\bR\x06filled\x12\x18\n" +
+	"\achecked\x18\f \x01(\bR\achecked\x12\x1a\n" +
+	"\brequired\x18\r \x01(\bR\brequired\x12\x18\n" +
+	"\ainvalid\x18\x0e \x01(\bR\ainvalid\x12\x1a\n" +
+	"\bdisabled\x18\x0f \x01(\bR\bdisabled\"\xd4\x01\n" +
 	"\tDoRequest\x12\x18\n" +
 	"\asession\x18\x01 \x01(\tR\asession\x12\x16\n" +
 	"\x06action\x18\x02 \x01(\tR\x06action\x124\n" +

@@ -64,6 +64,7 @@ function describe(el, role, forms) {
     form: forms.get(form) ?? 0,
     submits: !!el.form && /^(submit|image)$/.test(el.type),
     filled: !!value && !/^(button|checkbox|radio)$/.test(role) || el.files?.length > 0,
+    value: el.type === 'password' ? '' : clip(value),
     checked: isChecked(el),
     required: el.required === true || attr(el, 'aria-required') === 'true',
     invalid: is(el, ':user-invalid, [aria-invalid=true]'),
