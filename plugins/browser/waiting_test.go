@@ -24,17 +24,19 @@ func slowly(text string) http.HandlerFunc {
 
 func never(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
 
-func waiting(t *testing.T, r *rig) {
+func waiting(t *testing.T, r *rig) { //nolint:thelper // a subtest
 	w := r.open(t, site(t, map[string]string{
 		"/": `Welcome <form method=post action=/redirect><button>Post</button></form>
 			<button onclick="fetch('/slow', {method: 'POST'}).then(() => location = '/end')">Fetch</button>
 			<button onclick="setTimeout(() => location = '/end', 300)">Later</button>
 			<button onclick="history.pushState(0, '', '/orders/7?tab=a')">Route</button>`,
-		"/end":   "Welcome back",
-		"/late":  `<script>fetch('/slow').then((r) => r.text()).then((text) => document.body.append(text))</script><body>`,
-		"/clock": `Ticking <b id=b></b><script>(function tick() { b.textContent = Date.now(); setTimeout(tick, 20) })()</script><img src=/never>`,
+		"/end":    "Welcome back",
+		"/broken": `Shell<script>fetch("/failing")</script>`,
+		"/late":   `<script>fetch('/slow').then((r) => r.text()).then((text) => document.body.append(text))</script><body>`,
+		"/clock":  `Ticking <b id=b></b><script>(function tick() { b.textContent = Date.now(); setTimeout(tick, 20) })()</script><img src=/never>`,
 	}, map[string]http.HandlerFunc{
 		"/slow": slowly("Loaded"), "/never": never,
+		"/failing": func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusInternalServerError) },
 		"/redirect": func(w http.ResponseWriter, r *http.Request) {
 			time.Sleep(300 * time.Millisecond)
 			http.Redirect(w, r, "/end", http.StatusSeeOther)
@@ -61,10 +63,12 @@ func waiting(t *testing.T, r *rig) {
 	}
 	w.do(visit("/endless"), says("Begun"))
 	w.fails(lacks("Error"), browser.Unmet)
+	w.do(visit("/broken"), says("Shell"))
+	w.fails(lacks("Error"), browser.Unmet)
 	w.do(visit("/clock"), lacks("Error"))
 }
 
-func interruptions(t *testing.T, r *rig) {
+func interruptions(t *testing.T, r *rig) { //nolint:thelper // a subtest
 	w := r.open(t, site(t, map[string]string{
 		"/": `Home <button onclick="alert('Hi'); print(); this.textContent = confirm('Sure?') + prompt('Name', 'x')">Ask</button>
 			<a href=/popup target=_blank>Tab</a> <button onclick="window.open('/popup', 'p', 'width=300')">Popup</button>
@@ -96,7 +100,7 @@ func interruptions(t *testing.T, r *rig) {
 	}
 }
 
-func hangs(t *testing.T, r *rig) {
+func hangs(t *testing.T, r *rig) { //nolint:thelper // a subtest
 	w := r.open(t, site(t, map[string]string{"/": `<a href=/never>Wait</a><button onclick="for (;;);">Spin</button>`}, map[string]http.HandlerFunc{
 		"/never": never,
 		"/drop":  func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
