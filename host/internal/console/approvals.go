@@ -10,6 +10,7 @@ import (
 
 	"github.com/greenroom-dev/greenroom/host/internal/approval"
 	"github.com/greenroom-dev/greenroom/host/internal/fault"
+	"github.com/greenroom-dev/greenroom/host/internal/text"
 	"github.com/greenroom-dev/greenroom/host/internal/ui"
 )
 
@@ -49,14 +50,14 @@ func showCard(card *approval.Card, action string) g.Node {
 	}
 	facts := make([]ui.Fact, len(card.Facts))
 	for i, fact := range card.Facts {
-		facts[i] = ui.Fact{Label: fact.Label, Value: g.Text(fact.Value)}
+		facts[i] = ui.Fact{Label: fact.Label, Value: g.Text(text.Clean(fact.Value))}
 	}
-	detail, allow := ui.Code("What would be sent", card.Detail), "Allow"
+	detail, allow := ui.Code("What would be sent", text.Clean(card.Detail)), "Allow"
 	if card.Manifest {
-		detail, allow = ui.Diff("What has changed", card.Detail), "Accept"
+		detail, allow = ui.Diff("What has changed", text.Clean(card.Detail)), "Accept"
 	}
 	return h.Article(h.ID("card-"+card.ID+card.Filing), h.Class("card ask"),
-		h.H2(g.Text(card.Title)), ui.Facts(facts...), g.If(card.Detail != "", detail),
+		h.H2(g.Text(text.Clean(card.Title))), ui.Facts(facts...), g.If(card.Detail != "", detail),
 		ui.Post(action, h.Class("row"), ui.Hidden("id", card.ID), ui.Hidden("filing", card.Filing),
 			choice(approval.Allowed, allow, ui.Good),
 			g.If(card.Session, choice(approval.AllowedSession, "Allow for this session", ui.Plain)),
