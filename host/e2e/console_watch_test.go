@@ -60,7 +60,7 @@ func TestTheConsoleShowsWhatAgentsDid(t *testing.T) {
 		"history/run_4":                    {"0 of 1 passed", "<i>check", "<i>printed"},
 		"history/run_5":                    {"Drift at this endpoint"},
 		"history/run_9":                    {"no run"},
-		"history/diff?run=run_2&run=run_1": {`-  "name": "<i>mug"`, `+  "name": "<i>cup"`, "The same in both"},
+		"history/diff?run=run_2&run=run_1": {`-  "name": "<i>mug"`, `+  "name": "<i>cup"`, "the same in both"},
 		"history/diff?run=run_2":           {"tick exactly two"},
 	} {
 		page := b.get(path)

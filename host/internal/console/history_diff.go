@@ -35,7 +35,7 @@ func showRunDiff(r *request) (*view, error) {
 	part := func(title string, of func(*store.Run) string) g.Node {
 		diff := udiff.Unified(older.ID, newer.ID, of(older)+"\n", of(newer)+"\n")
 		if diff == "" {
-			return ui.Card(title, h.P(h.Class("muted"), g.Text("The same in both.")))
+			return h.P(h.Class("muted"), h.Strong(g.Text(title+": ")), g.Text("the same in both."))
 		}
 		_, hunks, _ := strings.Cut(diff, "@@\n")
 		return ui.Card(title, ui.Diff("How they differ: "+title, hunks))
@@ -47,9 +47,9 @@ func showRunDiff(r *request) (*view, error) {
 		title: older.ID + " and " + newer.ID, lead: g.Text("How the newer answer differs from the older."),
 		body: g.Group{
 			h.Div(h.Class("columns"), side(ui.Bad, "− older", older), side(ui.Good, "+ newer", newer)),
-			part("Status", storedStatusText), part("Headers", sortedHeaders),
+			part("Status", storedStatusText),
 			g.If(onlyPrefix(older) || onlyPrefix(newer), ui.Notice(ui.Warn, g.Text("History keeps only the start of a long body, so the rest is not compared."))),
-			part("Body", storedBody),
+			part("Body", storedBody), part("Headers", sortedHeaders),
 		},
 	}, nil
 }

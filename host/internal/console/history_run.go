@@ -104,7 +104,7 @@ func storedResponse(run *store.Run) g.Node {
 	}
 	var headers []ui.Fact
 	for name, value := range gjson.ParseBytes(run.Headers).ForEach {
-		headers = append(headers, textFact(name.Str, value.String()))
+		headers = append(headers, ui.Fact{Label: name.Str, Value: g.Text(value.String())})
 	}
 	body := ui.Code("The response's body", storedBody(run))
 	if run.Binary != nil || run.BodyPrefix == "" {

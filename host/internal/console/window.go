@@ -34,6 +34,7 @@ func windowLinks[T any](r *request, found store.Found[T]) g.Node {
 	}
 	newest, older, onward := r.URL.Query(), r.URL.Query(), "Older"
 	newest.Del("from")
+	newest.Del("far")
 	older.Set("from", strconv.FormatUint(found.Next, 10))
 	if found.Short {
 		onward = "Look further back"
