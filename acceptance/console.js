@@ -63,6 +63,7 @@ async function walk(folder) {
     const path = page.url().slice(base.length);
     const keep = (look) => folder && page.screenshot({ path: `${folder}/${path.replace(/\W+/g, "-").slice(0, 60)}-${look}.png`, fullPage: true });
     console.log(path);
+    if (path === "history") links.push(`${base}history/diff?run=run_1&run=run_2`); // only a form leads there
     for (const other of links) if (other.startsWith(origin + "/") && !queue.has(kindOf(other))) queue.set(kindOf(other), other);
     await audit(page);
     await keep("light");

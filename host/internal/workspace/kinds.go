@@ -17,7 +17,9 @@ import (
 	"github.com/greenroom-dev/greenroom/host/internal/secret"
 	"github.com/greenroom-dev/greenroom/host/internal/text"
 	"github.com/greenroom-dev/greenroom/proto/sdk"
+	"github.com/greenroom-dev/greenroom/proto/sdk/browser"
 	"github.com/greenroom-dev/greenroom/proto/sdk/database"
+	"github.com/greenroom-dev/greenroom/proto/sdk/load"
 	"github.com/greenroom-dev/greenroom/proto/sdk/masking"
 	"github.com/greenroom-dev/greenroom/proto/sdk/protocol"
 	"github.com/greenroom-dev/greenroom/proto/sdk/runtime"
@@ -181,6 +183,7 @@ func (w *Workspace) Uses(binary *plugin.Binary) bool {
 		}
 	}
 	return slices.ContainsFunc(binary.Offers, func(offer sdk.Offer) bool {
-		return w.Database != nil && (offer.Kind == database.Kind || offer.Kind == masking.Kind) || w.RunsCode() && offer.Kind == runtime.Kind
+		return w.Database != nil && (offer.Kind == database.Kind || offer.Kind == masking.Kind) || w.RunsCode() && offer.Kind == runtime.Kind ||
+			w.Load != nil && offer.Kind == load.Kind || len(w.Workflows)+len(w.Explore) > 0 && offer.Kind == browser.Kind
 	})
 }

@@ -158,6 +158,9 @@ func (c *Comparison) enter(m *verdict.Measurements, trials []*trial) {
 	}
 	if names := cover(m, trials); names > 0 {
 		c.ledger.scope = slices.Insert(c.ledger.scope, 0, text.Count(names, "probe"))
+		if len(c.Access.Oracle.Probes) > 0 {
+			m.Say("Only the chains under oracle.probes were sent.")
+		}
 		if why := c.after.meter.Unavailable; why != "" && c.Like != nil {
 			m.Say("Queries were not counted: %s.", strings.TrimSuffix(why, "."))
 		}

@@ -72,7 +72,7 @@ func (c *comparison) compare(ctx context.Context, m *verdict.Measurements) error
 	case allowed != nil && c.timed():
 		return c.judgeLatency(ctx, m, *allowed)
 	case allowed != nil:
-		m.Gaps = append(m.Gaps, "p95_increase is in force, and was not judged: "+why)
+		m.Gaps = append(m.Gaps, "the threshold p95_increase is in force, and was not judged: "+why)
 	}
 	if c.base != nil && !c.timed() {
 		c.base.Routes = nil // so that the report does not show them beside this run's
@@ -95,6 +95,8 @@ func (c *comparison) judgeQueries(m *verdict.Measurements, why string) {
 	switch {
 	case c.lacksCosts() && c.startsBase():
 		m.Gaps = append(m.Gaps, "its queries were not compared with the base's: "+why)
+	case c.lacksCosts() && c.change.Access.Load.Thresholds.P95Increase != nil: // whose gap gives the reason
+		m.Say("Its queries were not compared with the base's.")
 	case c.lacksCosts():
 		m.Say("Its queries were not compared with the base's: %s.", why)
 	case len(c.trial.costs) > 0:
@@ -176,6 +178,10 @@ func (c *comparison) save(ctx context.Context, m *verdict.Measurements) error {
 	s, p := c.change, c.change.pace
 	full := p.full(s.Access.Load)
 	if p.duration = min(p.duration, full.duration); !c.OnBase || c.Committed == "" || p != full || c.trial.seen.Total.Count == 0 || fellBehind(c.trial.seen) {
+		return nil
+	}
+	if verdict.Judge(s.Access.Policy, m, nil).Verdict == verdict.Fail {
+		m.Say("A run that fails is not saved as a baseline.")
 		return nil
 	}
 	if head, err := git.ReadHead(ctx, s.Access.Dir); err != nil || head.Dirty || head.Commit != c.Committed {

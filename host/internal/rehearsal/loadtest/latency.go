@@ -16,7 +16,7 @@ func (c *comparison) judgeLatency(ctx context.Context, m *verdict.Measurements, 
 	suspected, judged, rare := increases(c.base.Routes, c.trial.seen, allowed)
 	switch {
 	case judged == 0 && s.profile != Smoke:
-		m.Gaps = append(m.Gaps, fmt.Sprintf("p95_increase was not judged, since that takes %d answered requests here and on the base; raise load.duration", fewestSamples))
+		m.Gaps = append(m.Gaps, fmt.Sprintf("the threshold p95_increase was not judged, since that takes %d answered requests here and on the base; raise load.duration", fewestSamples))
 	case judged == 0:
 		m.Say("It has too few requests for p95_increase.")
 	case len(rare) > 0:

@@ -21,6 +21,8 @@ func (s spread) enough() bool { return s.Count >= fewestSamples && len(s.Percent
 
 func (s spread) p95() float64 { return s.Percentiles[94] }
 
+func (s spread) median() float64 { return s.Percentiles[49] }
+
 // bounds returns the latencies between which the true p95 lies, for all that this many samples can tell.
 // How many of them fall below it is binomial, whatever the shape of their distribution.
 func (s spread) bounds() (low, high float64) {
@@ -47,9 +49,11 @@ func increases(base map[string]spread, seen *load.Measurements, allowed float64)
 		}
 		_, most := before.bounds()
 		least, _ := after.bounds()
-		exceeds := func(p95 float64) bool { return p95 > most*(1+allowed) && p95-most > floorMs }
-		if exceeds(least) {
-			found = append(found, increase{route, before.p95(), after.p95(), !exceeds(least - ms(seen.Lag.P99))})
+		exceeds := func(now, was float64) bool { return now > was*(1+allowed) && now-was > floorMs }
+		// A base with a long tail has a high bound, under which every request could become slow unseen.
+		rose := func(lag float64) bool { return exceeds(least-lag, most) || exceeds(after.median()-lag, before.p95()) }
+		if rose(0) {
+			found = append(found, increase{route, before.p95(), after.p95(), !rose(ms(seen.Lag.P99))})
 		}
 		judged++
 		return true

@@ -119,7 +119,9 @@ func Judge(p policy.Policy, m *Measurements, stopped error) *Result {
 
 	sentences := []string{m.Summary}
 	for _, gap := range m.Gaps {
-		sentences = append(sentences, text.Sentence(gap))
+		if !fault.Cancelled.Is(stopped) { // which is the cause of them all
+			sentences = append(sentences, text.Sentence(gap))
+		}
 	}
 	if stopped != nil {
 		r.Cause = fault.From(stopped)

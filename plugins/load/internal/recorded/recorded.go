@@ -40,7 +40,7 @@ func Learn(ctx context.Context, req *load.LearnRequest) (*load.Traffic, error) {
 	}
 	file, err := os.Open(req.File)
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, sdk.Invalidf("", "%s cannot be opened: %v", name, failure.Err).WithNext("Correct load.traffic, which is relative to the manifest.")
+		return nil, sdk.Invalidf("", "the file %s cannot be opened: %v", name, failure.Err).WithNext("Correct load.traffic, which is relative to the manifest.")
 	}
 	defer file.Close()
 	defer context.AfterFunc(ctx, func() { file.Close() })()
