@@ -36,7 +36,7 @@ async function answer(first, second) {
   console.log("open");
   await button(two, second).waitFor();
   await two.route("**/*", (route) => (route.request().isNavigationRequest() || route.request().resourceType() !== "fetch") && route.continue());
-  await one.getByRole("link", { name: "Approvals 1 waiting" }).waitFor();
+  await one.locator("#waiting", { hasText: "1 waiting" }).waitFor();
   console.log(await one.getByRole("article").innerText());
   await audit(one);
   await button(one, first).and(one.locator(":enabled")).press("Enter");

@@ -95,8 +95,6 @@ func (c *comparison) judgeQueries(m *verdict.Measurements, why string) {
 	switch {
 	case c.lacksCosts() && c.startsBase():
 		m.Gaps = append(m.Gaps, "its queries were not compared with the base's: "+why)
-	case c.lacksCosts() && c.change.Access.Load.Thresholds.P95Increase != nil: // whose gap gives the reason
-		m.Say("Its queries were not compared with the base's.")
 	case c.lacksCosts():
 		m.Say("Its queries were not compared with the base's: %s.", why)
 	case len(c.trial.costs) > 0:
