@@ -47,7 +47,7 @@ func listMessages(r *request) (*view, error) {
 		}))
 	})
 	if !out.Found {
-		list = ui.Empty("No message", ui.Prose(strings.Replace(out.Next, "`inspect_egress_firewall`", "the Egress page", 1)))
+		list = ui.Empty("No message", report.Advice(out.Next))
 	}
 	v.body = g.Group{
 		ui.Filters("messages", ui.Field("Recipient", "to", r.FormValue("to"), h.Type("search")), ui.Button(ui.Plain, "Search")),

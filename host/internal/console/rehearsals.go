@@ -65,7 +65,7 @@ func rehearsalRow(record run.Record) g.Node {
 		about = text.Count(record.Findings.Total, "finding") + ": " + record.Findings.Items[0].Title
 	}
 	link := h.A(h.Href(rehearsalPath(record.RunID)), h.Strong(g.Text(rehearsalTitle(record.Tool))))
-	return ui.Row(state, g.Group{h.Class("about"), link, h.Div(h.Small(g.Text(text.Line(about, 140))))}, h.Code(g.Text(record.Branch)), g.Text(record.Client), ui.When(record.At))
+	return ui.Row(state, g.Group{h.Class("gist"), link, h.Div(h.Small(g.Text(text.Line(about, 140))))}, h.Code(g.Text(record.Branch)), h.Small(h.Class("client"), g.Text(record.Client)), ui.When(record.At))
 }
 
 func showRehearsal(r *request) (*view, error) {

@@ -68,7 +68,7 @@ func ownStage(r *request, e environment.Listed) g.Node {
 		e.Services = described.Services
 	}
 	return stageCard(e, g.Map(described.Findings.Items, func(f verdict.Finding) g.Node {
-		return ui.Notice(ui.Warn, ui.Prose(f.Title+". "+f.Fix))
+		return ui.Notice(ui.Warn, report.Advice(f.Title+". "+f.Fix))
 	}), extend)
 }
 

@@ -59,7 +59,7 @@ func visitCard(name, status string, content g.Node) g.Node {
 func showAttempt(id string, a *workflow.Attempt) g.Node {
 	var trouble g.Node
 	if a.Trouble != nil {
-		trouble = ui.Notice(ui.Bad, g.Text(text.Sentence(a.Trouble.Tell(true))+" "), ui.Prose(a.Trouble.Fix))
+		trouble = ui.Notice(ui.Bad, g.Text(text.Sentence(a.Trouble.Tell(true))+" "), report.Advice(a.Trouble.Fix))
 	}
 	steps := h.Ol(h.Class("steps"), g.Map(a.Steps, func(step workflow.Step) g.Node {
 		return h.Li(g.Text(step.Action+" "), h.Small(g.Textf("%dms ", step.Millis)), g.If(!step.Done, report.Badge("failed")))

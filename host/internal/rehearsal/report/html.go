@@ -7,6 +7,7 @@ import (
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
+	"github.com/greenroom-dev/greenroom/host/internal/fault"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/verdict"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/visit"
 	"github.com/greenroom-dev/greenroom/host/internal/text"
@@ -59,12 +60,15 @@ func Verdict(r *verdict.Result) g.Node {
 	}
 	return h.Section(h.Class("card verdict "+string(toneOf(string(r.Verdict)))),
 		h.H2(g.Text(string(r.Verdict)), g.If(r.Native == "warn", h.Small(g.Text(" with warnings")))),
-		h.P(ui.Prose(r.Summary)),
+		h.P(Advice(r.Summary)),
 		g.If(r.Branch != "", h.Div(h.Class("muted origin"),
 			fact("Branch", r.Branch), fact("Commit", text.Prefix(r.Commit, 12)), fact("Base", r.Base), fact("Golden", r.Golden), g.If(r.Dirty, h.Span(g.Text("With uncommitted changes"))),
 		)),
 	)
 }
+
+// Advice is sentences that were written for an agent, with commands in place of its tools.
+func Advice(words string) g.Node { return ui.Prose(fault.ForAPerson(words)) }
 
 // Section is a part of a page under a title. It is absent where it would have nothing.
 func Section(title string, count int, children ...g.Node) g.Node {

@@ -2,14 +2,17 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/figure"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/verdict"
+	"github.com/greenroom-dev/greenroom/host/internal/text"
 	"github.com/greenroom-dev/greenroom/host/internal/ui"
 )
 
@@ -22,7 +25,7 @@ func Findings(all []verdict.Finding) g.Node {
 				about += fmt.Sprintf(" · ×%d", f.Count)
 			}
 			return h.Li(h.Div(Badge(f.Level)), h.Div(
-				h.P(h.Strong(ui.Prose(f.Title))), g.If(f.Fix != "", h.P(ui.Prose(f.Fix))),
+				h.P(h.Strong(ui.Prose(f.Title))), g.If(f.Fix != "", h.P(Advice(f.Fix))),
 				h.P(h.Class("muted"), h.Span(h.Class("mono"), g.Text(f.Where)), h.Small(g.Text(" · "+about))),
 			))
 		}))
@@ -31,7 +34,7 @@ func Findings(all []verdict.Finding) g.Node {
 
 func checks(all []verdict.Check) g.Node {
 	return Section("Checks", len(all), ui.Table("Checks", []string{"Check", "Status", "What it came to"}, g.Map(all, func(c verdict.Check) g.Node {
-		return ui.Row(h.Strong(g.Text(c.Name)), Badge(c.Status), ui.Prose(c.Summary))
+		return ui.Row(h.Strong(g.Text(c.Name)), Badge(c.Status), Advice(c.Summary))
 	})))
 }
 
@@ -53,27 +56,39 @@ func Destinations(all []figure.Destination) g.Node {
 	})))
 }
 
+// metrics has a tile for each. Those past their thresholds come first, and then the others that have one.
 func metrics(all []verdict.Metric) g.Node {
-	return Section("Metrics", len(all), Folded(all, 8, func(some []verdict.Metric) g.Node {
-		return ui.Table("Metrics", []string{"Metric", "Value#", "Threshold#", "Against it"}, g.Map(some, func(m verdict.Metric) g.Node {
-			limit, against := "", g.Node(nil)
-			if m.Threshold != nil {
-				if limit, against = amount(*m.Threshold, m.Unit), ui.Badge(ui.Good, "within"); m.Value > *m.Threshold {
-					against = ui.Badge(ui.Bad, "over")
-				}
-			}
-			name, route, _ := strings.Cut(m.Name, " /")
-			name = strings.TrimSuffix(strings.ReplaceAll(name, "_", " ")+" /"+route, " /")
-			return ui.Row(g.Text(name), ui.Number(amount(m.Value, m.Unit)), ui.Number(limit), against)
-		}))
-	}))
+	free := func(m verdict.Metric) bool { return m.Threshold == nil }
+	all = slices.Concat(slices.DeleteFunc(slices.Clone(all), free), slices.DeleteFunc(slices.Clone(all), func(m verdict.Metric) bool { return !free(m) }))
+	return Section("Metrics", len(all), Folded(all, 12, func(some []verdict.Metric) g.Node { return h.Dl(h.Class("metrics"), g.Map(some, metric)) }))
 }
 
-func amount(value float64, unit string) string {
-	if unit == "share" {
-		return fmt.Sprintf("%.4g%%", 100*value)
+func metric(m verdict.Metric) g.Node {
+	name, _, _ := strings.Cut(m.Name, "/") // a route's path stays as it is
+	name = strings.ReplaceAll(name, "_", " ") + m.Name[len(name):]
+	var against g.Node
+	if m.Threshold != nil {
+		if against = ui.Badge(ui.Good, "within "+amount(*m.Threshold, m.Unit)); m.Value > *m.Threshold {
+			against = ui.Badge(ui.Bad, "over "+amount(*m.Threshold, m.Unit))
+		}
 	}
-	return strconv.FormatFloat(value, 'f', -1, 64) + " " + unit
+	return h.Div(h.Dt(g.Text(name)), h.Dd(h.Strong(g.Text(amount(m.Value, m.Unit))), against))
+}
+
+// amount leaves out a unit that only counts, since the metric's name says of what.
+func amount(value float64, unit string) string {
+	written := strconv.FormatFloat(value, 'f', -1, 64)
+	switch {
+	case unit == "share":
+		return fmt.Sprintf("%.3g%%", 100*value)
+	case unit == "ms":
+		return timeOf(figure.Nanos(value * float64(time.Millisecond)))
+	case unit == "bytes":
+		return text.Bytes(int64(value))
+	case strings.HasSuffix(unit, "s") && len(unit) > 2 && !strings.Contains(unit, "/") && unit != "seconds":
+		return written
+	}
+	return written + " " + unit
 }
 
 func evidence(all []verdict.Reference) g.Node {

@@ -43,7 +43,7 @@ func timeline(t figure.Timeline) g.Node {
 			h.THead(h.Tr(
 				column(g.Text("Lock on")), column(g.Text("Mode")),
 				column(h.Class("lane"), picture("", "From 0 to "+timeOf(c.end), ticks("", 0.55, timeOf(c.end/2), timeOf(c.end)))),
-				column(h.Class("number"), g.Text("Held")), column(g.Text("In production, of "+timeOf(t.Fail)+" allowed")),
+				column(h.Class("number"), g.Text("Held")), column(g.Text("In production, limit "+timeOf(t.Fail))),
 			)),
 			h.TBody(rows),
 		)),
@@ -114,7 +114,7 @@ func (c chart) estimate(lock figure.Lock) g.Node {
 	limit := float64(c.Fail) / float64(c.longest)
 	return h.Div(h.Class("estimate "+string(tone)),
 		picture("", standing, bar("track", 0, 1, standing), bar("", 0, float64(lock.Estimate)/float64(c.longest), standing), rule("mark", limit, 0.1, limit, 0.9)),
-		h.Strong(g.Text(words)), h.Small(g.Text(note)),
+		h.Div(h.Strong(g.Text(words)), h.Small(g.Text(note))),
 	)
 }
 
