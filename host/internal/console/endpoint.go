@@ -38,7 +38,7 @@ func showEndpoint(r *request) (*view, error) {
 		},
 		actions: g.If(len(r.sendersFor(env, d.Provider)) > 0, h.A(h.Class("button"), h.Href("access?"+url.Values{"endpoint": {d.ID}}.Encode()), g.Text("Check access"))),
 		body: g.Group{
-			g.If(d.Description != "", h.P(h.Class("about"), ui.Prose(d.Description))),
+			g.If(d.Description != "", h.P(h.Class("spec-text"), ui.Prose(d.Description))),
 			h.Div(h.Class("columns"), form.sendCard(env), h.Div(h.Class("stack"), form.answer(env), endpointReference(d))),
 		},
 	}, nil
@@ -51,7 +51,7 @@ func showSchemaPart(r *request, d *describe.Description, path string) (*view, er
 	}
 	return &view{
 		title: part.Path, lead: g.Group{g.Text("A part of "), h.A(h.Href(endpointPath(d.ID)), g.Text(d.ID))},
-		body: ui.Card("", g.If(part.Description != "", h.P(h.Class("about"), ui.Prose(part.Description))), schemaFields(d, describe.Fields(part.Path, part.Schema))),
+		body: ui.Card("", g.If(part.Description != "", h.P(h.Class("spec-text"), ui.Prose(part.Description))), schemaFields(d, describe.Fields(part.Path, part.Schema))),
 	}, nil
 }
 
