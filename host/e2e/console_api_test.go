@@ -52,7 +52,7 @@ func TestAPersonFindsAndSendsAnEndpointInTheConsole(t *testing.T) {
 	guarded := b.post("environment", formOn(sent, "active", "live"))
 	contains(t, wordsOn(guarded), "Create a thing", "live is read only", "Send in live")
 	contains(t, p.Run("env").Stdout, "* live")
-	contains(t, b.post(create, formOn(guarded, "body", `{"name": "a"}`)), "READ_ONLY")
+	contains(t, b.post(create, formOn(guarded, "body", `{"name": "a"}`)), "GR-APR-004")
 	// A page that was open before the switch sends where it said that it would.
 	contains(t, wordsOn(b.post(create, formOn(page, "body", `{"name": "a"}`))), "Answer 200", "Send in local")
 }
@@ -68,7 +68,7 @@ func TestTheConsoleMarksAccessFindingsInWords(t *testing.T) {
 	contains(t, b.post(link, form), `role="alert"`, `name="0.allowed" value="alice" checked`)
 	equal(t, "requests with no id", len(echo.Seen()), 0)
 	form.Set("0.path.id", "1")
-	contains(t, wordsOn(b.post(link, form)), "Endpoint anonymous alice bob echo:getThing 401 200 same body 200 should be refused same body echo:listThings 401 200 200 Finding")
+	contains(t, wordsOn(b.post(link, form)), "Endpoint anonymous alice bob echo:getThing 401 Unauthorized 200 same body 200 should be refused same body echo:listThings 401 Unauthorized 200 200 Finding")
 }
 
 const branching = `name: tour
@@ -101,7 +101,7 @@ func TestTheConsoleDrawsAChainsRunAsTheChainWasThen(t *testing.T) {
 	contains(t, b.post("chains/tour", formOn(page, "input.rounds", "[7]")), "missingInput", `value="[7]"`)
 	contains(t, b.post("chains/circle", formOn(page)), "cycle")
 	equal(t, "requests of refused runs", len(echo.Seen()), 0)
-	contains(t, wordsOn(b.post("chains/tour", formOn(page, "input.label", "plain"))), "A run of tour passed", "spare done 200", "each not run")
+	contains(t, wordsOn(b.post("chains/tour", formOn(page, "input.label", "plain"))), "A run of tour passed", "spare done The request of spare: 200", "each not run")
 
 	p.Session(rig.Client{}).OK("run_chain", `{"name": "tour", "inputs": {"label": "<i>"}}`).Is("status", "failed")
 	p.Write(".greenroom/chains/tour.yaml", "name: tour\nnodes: [{id: other, endpointId: listThings}]\n")
@@ -125,7 +125,7 @@ func TestTheConsoleMarksOnlyTheChangesThatItShowed(t *testing.T) {
 	p.Edit("openapi.yaml", "    delete: {", "    put: {")
 	shown = b.post("changes", formOn(shown))
 	contains(t, wordsOn(shown), "nothing was marked", "2 breaking changes")
-	contains(t, b.post("changes", formOn(shown)), "No change in 1 provider")
+	contains(t, b.post("changes", formOn(shown)), "No changes.")
 	equal(t, "the status of diff", p.Run("diff").Status, 0)
 }
 

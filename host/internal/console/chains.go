@@ -54,7 +54,7 @@ func chainRunTable(r *request, name string, offset, limit int) (table g.Node, to
 	})
 	rows := g.Map(runs, func(run *store.ChainRun) g.Node {
 		return ui.Row(h.A(h.Href(chainPath(run.Chain)+"/"+run.ID), g.Text(run.Chain), ui.Unseen(", "+run.ID)), g.Group{chainVerdict(run), g.If(run.FailedNode != "", h.Small(g.Text(" at "+run.FailedNode)))},
-			ui.When(run.At), g.Text(run.Environment), g.Text(run.Client), ui.Number(millis(run.DurationMs)))
+			ui.When(run.At), g.Text(run.Environment), g.Text(run.Client), ui.Number(tookText(run.DurationMs)))
 	})
 	return g.If(len(runs) > 0, g.Group{h.H2(g.Text("Runs")), ui.Table("Runs", []string{"Run", "Result", "When", "Environment", "By", "Time#"}, rows)}), total, err
 }
@@ -137,7 +137,7 @@ func showChainRun(r *request) (*view, error) {
 	}
 	return &view{
 		title:   "A run of " + run.Chain,
-		lead:    g.Group{chainVerdict(run), g.Text(" " + millis(run.DurationMs) + " in " + run.Environment + ", by "), by, g.Text(", "), ui.When(run.At)},
+		lead:    g.Group{chainVerdict(run), g.Text(" " + tookText(run.DurationMs) + " in " + run.Environment + ", by "), by, g.Text(", "), ui.When(run.At)},
 		actions: h.A(h.Class("button"), h.Href(chainPath(run.Chain)), g.Text("Open the chain")),
 		body:    g.Group{g.If(run.Error != "", ui.Notice(ui.Bad, h.Strong(g.Text(run.FailedNode+": ")), g.Text(run.Error))), chainFigure(&outline, true)},
 	}, err

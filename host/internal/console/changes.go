@@ -60,6 +60,9 @@ func providerChanges(r *request, p api.ProviderChanges, asked changes.View) g.No
 	// A part of the changes is not enough to mark them all.
 	whole, reviewable := asked.EndpointID+asked.Schema == "", p.Totals.Rows+p.Totals.Added > 0
 	notes, lead := p.Warnings, g.Group{g.Text(p.Summary)}
+	if !reviewable && p.Classified > 0 {
+		lead = g.Group{g.Text("No changes.")}
+	}
 	for _, lack := range p.Unclassified {
 		if lack.Reason == changes.Seeded {
 			lead = g.Group{g.Text("It was read for the first time. What changes from now on appears here.")}
@@ -68,7 +71,7 @@ func providerChanges(r *request, p api.ProviderChanges, asked changes.View) g.No
 		}
 	}
 	if since, ok := p.Since.Get(p.Provider); ok {
-		lead = append(lead, g.Text(" Compared with the spec as of "), ui.When(since), g.Text("."))
+		lead = append(lead, h.Br(), h.Small(g.Text("The earlier spec was read: "), ui.When(since)))
 	}
 	added := slices.DeleteFunc(p.Changes, func(e changes.Endpoint) bool { return e.Change != changes.Added })
 	page := func(label string, offset int) g.Node {
@@ -78,7 +81,7 @@ func providerChanges(r *request, p api.ProviderChanges, asked changes.View) g.No
 		return h.A(h.Class("button"), h.Href("changes?"+query.Encode()), g.Text(label))
 	}
 	return h.Section(h.Class("stack"),
-		h.Div(h.Class("heading"), h.Div(h.H2(g.Text(p.Provider)), h.P(h.Class("muted"), lead)),
+		h.Div(h.Class("heading provider"), h.Div(h.H2(g.Text(p.Provider)), h.P(h.Class("muted"), lead)),
 			// Where there are several pages, the button is on the last.
 			g.If(whole && reviewable && p.NextOffset == 0, ui.Post("changes", ui.Hidden("provider", p.Provider), ui.Hidden("shown", p.Digest), ui.Button(ui.Good, "Mark reviewed")))),
 		warningNotices(notes), g.Map(p.Breaking, func(row changes.Row) g.Node { return changeCard(p.Provider, row) }),
@@ -120,7 +123,7 @@ func changeImpact(impact changes.Impact) g.Node {
 		hit = append(hit, g.Text("the saved request "+id))
 	}
 	for _, node := range impact.ChainNodes {
-		hit = append(hit, g.Group{g.Text(node.Node + " in the chain "), h.A(h.Href(chainPath(node.Chain)), g.Text(node.Chain))})
+		hit = append(hit, g.Group{g.Text("the node " + node.Node + " in the chain "), h.A(h.Href(chainPath(node.Chain)), g.Text(node.Chain))})
 	}
 	for _, id := range impact.Overlays {
 		hit = append(hit, g.Text("the overlay of "+id))

@@ -29,6 +29,9 @@ func showEndpoint(r *request) (*view, error) {
 	if err != nil {
 		return nil, err
 	}
+	if active, err := r.call.Active(); err == nil && active.Name != env.Name {
+		d.URL = d.Path // the description has the active one's server, and this form goes to another
+	}
 	form := valueForm{request: r, endpoint: d}
 	return &view{
 		title: cmp.Or(d.Summary, d.ID),
@@ -65,7 +68,7 @@ func endpointReference(d *describe.Description) g.Node {
 	}
 	return g.Group{
 		g.If(len(parameters) > 0, ui.Card("Parameters", schemaFields(d, parameters))),
-		g.If(len(d.BodySchema) > 0, ui.Card("Body", h.Small(g.Text(strings.Join(d.BodyMediaTypes, ", "))), schemaFields(d, describe.Fields("", d.BodySchema)))),
+		g.If(len(d.BodySchema) > 0, ui.Card("Request body", h.Small(g.Text(strings.Join(d.BodyMediaTypes, ", "))), schemaFields(d, describe.Fields("", d.BodySchema)))),
 		g.If(len(d.Responses) > 0, ui.Card("Responses", g.Map(d.Responses, func(response describe.Response) g.Node {
 			tone := map[string]ui.Tone{"0": ui.Good, "2": ui.Good, "3": ui.Info, "4": ui.Warn, "5": ui.Bad}[response.Status[:min(len(response.Status), 1)]]
 			title := g.Group{ui.Badge(tone, response.Status), g.Text(" "), ui.Prose(response.Description)}

@@ -2,6 +2,7 @@ package console
 
 import (
 	"slices"
+	"strings"
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
@@ -24,7 +25,7 @@ func accessMatrix(out *matrix.Matrix) g.Node {
 		return ui.Row(append(g.Group{h.A(h.Class("mono"), h.Href(endpointPath(e.ID)), g.Text(e.ID))}, cells...)...)
 	})
 	findings := g.Map(out.Findings, func(f matrix.Finding) g.Node {
-		return ui.Row(ui.Badge(accessRule(f.Rule)), h.Span(h.Class("mono"), g.Text(f.EndpointID)), g.Text(text.List(f.Senders)), ui.Prose(f.Detail))
+		return ui.Row(ui.Badge(accessRule(f.Rule)), h.Span(h.Class("mono"), g.Text(f.EndpointID)), g.Text(text.List(f.Senders)), ui.Prose(strings.NewReplacer("allowed does not list them", "are not ticked", "allowed lists them", "They are ticked", "its overrides", "its values").Replace(f.Detail)))
 	})
 	return g.Group{
 		ui.Notice(tone, ui.Prose(out.Summary)), ui.Table("What each sender got", append([]string{"Endpoint"}, out.Senders...), grid),

@@ -38,7 +38,7 @@ func (d chainDrawing) boxes(points []*chain.Point) (boxes []ui.Box) {
 			box.Note = "conditional"
 		}
 		if p.Outcome.Passes > 0 {
-			box.Note += " · " + millis(p.Outcome.DurationMs)
+			box.Note += " · " + tookText(p.Outcome.DurationMs)
 		}
 		if p.Outcome.RunID != "" {
 			box.Link = "history/" + url.PathEscape(p.Outcome.RunID)
@@ -88,7 +88,7 @@ func (d chainDrawing) list(points []*chain.Point) g.Node {
 			sent = runLink(o.RunID, ui.Unseen("The request of "+p.ID+": "), g.Text(label))
 		}
 		items = append(items, h.Li(
-			h.Div(h.Class("row"), h.Strong(g.Text(p.ID)), g.If(d.ran, ui.Badge(nodeStatus(o))), sent, g.If(o.Passes > 0, h.Small(g.Text(millis(o.DurationMs))))),
+			h.Div(h.Class("row"), h.Strong(g.Text(p.ID)), g.If(d.ran, ui.Badge(nodeStatus(o))), sent, g.If(o.Passes > 0, h.Small(g.Text(tookText(o.DurationMs))))),
 			h.P(h.Class("mono muted"), g.Text(p.Does)), g.If(ways != "", h.P(h.Small(g.Text(ways)))),
 			g.Map(o.Messages, func(message string) g.Node { return h.P(h.Class("failure"), g.Text(message)) }), d.lists(p.Inner),
 		))

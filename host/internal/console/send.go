@@ -67,7 +67,7 @@ func (f valueForm) answer(env *project.Environment) g.Node {
 	if err != nil {
 		return h.Div(h.Data("answer", ""), f.refusal(err))
 	}
-	tone, facts := ui.Good, millis(out.DurationMs)
+	tone, facts := ui.Good, tookText(out.DurationMs)
 	if out.StatusText != "" {
 		tone = ui.Bad
 	}
@@ -106,7 +106,7 @@ func answerBody(out *api.Response) g.Node {
 	case len(body) > longestAnswer:
 		return g.Group{ui.Code("The body", text.Prefix(body, longestAnswer)), h.Small(g.Text("The first " + text.Bytes(longestAnswer) + " of " + text.Bytes(int64(len(body))) + "."))}
 	default:
-		return ui.Code("The body", text.Prefix(readable(body), 4*longestAnswer))
+		return ui.Code("The body", text.Prefix(text.LayOut(body), 4*longestAnswer))
 	}
 }
 
@@ -116,13 +116,6 @@ func statusLabel(status int, failure string) string {
 		return "OK"
 	}
 	return strings.TrimSpace(fmt.Sprint(status, " ", text.Line(failure, 30)))
-}
-
-func millis(ms float64) string {
-	if ms >= 1000 {
-		return fmt.Sprintf("%.1f s", ms/1000)
-	}
-	return fmt.Sprintf("%.0f ms", ms)
 }
 
 func runLink(id string, children ...g.Node) g.Node {

@@ -79,7 +79,7 @@ func (f valueForm) fields() (usual, rest g.Group) {
 		}
 	}
 	if len(d.BodyMediaTypes)+len(d.BodySchema)+len(d.ExampleBody) > 0 {
-		usual = append(usual, f.area("Body", "body", readable(text.Plain(d.ExampleBody)), ""))
+		usual = append(usual, f.area("Body", "body", text.LayOut(text.Plain(d.ExampleBody)), ""))
 	}
 	if d.Selection != "" {
 		usual = append(usual, f.area("Selection", "selection", d.Selection, ""))
@@ -134,12 +134,4 @@ func parameterValue(p describe.Parameter, typed string) jsontext.Value {
 		return send.JSONOrText(typed)
 	}
 	return text.Quote(typed)
-}
-
-func readable(content string) string {
-	value := jsontext.Value(content)
-	if value.Indent(text.Lenient(), jsontext.WithIndent("  ")) != nil {
-		return content
-	}
-	return string(value)
 }

@@ -108,7 +108,7 @@ func (s *sketch) arrows(f Flow, tops []int, x, right int) int {
 	first := max(right+laneGap, x+boxWidth+labelRoom)
 	// From the bottom up, so that a jump which starts within another is on its inside.
 	for i, box := range slices.Backward(f.Boxes) {
-		railed, exit := false, tops[i]+boxHeight-8
+		railed, exit := false, tops[i]+boxHeight-12
 		for _, arrow := range box.Arrows {
 			if arrow.To == i+1 && !railed {
 				s.down(arrow.Tone, x+railOffset, tops[i]+boxHeight, tops[i+1])
@@ -121,7 +121,7 @@ func (s *sketch) arrows(f Flow, tops []int, x, right int) int {
 			}
 			s.around(arrow.Tone, x+boxWidth, exit, lane, toX, tops[arrow.To]+endHeight/2)
 			s.shapes = append(s.shapes, lettering("label "+string(arrow.Tone), x+boxWidth+6, exit-4, arrow.Label))
-			right, exit = max(right, lane), exit-15
+			right, exit = max(right, lane), exit-14
 		}
 	}
 	return right
@@ -144,7 +144,7 @@ func (l *lanes) take(from, to int) int {
 func (s *sketch) box(b Box, x, y int) (right, bottom int) {
 	radius := 8
 	if b.Round {
-		radius = 20
+		radius = 16
 	}
 	drawn := g.El("g", h.Class("box "+string(b.Tone)), g.El("title", g.Text(b.Title+": "+b.Detail)), roundRect("", x, y, boxWidth, boxHeight, radius),
 		lettering("name", x+boxInset, y+23, text.Line(b.Title, max(boxLetters-3-len([]rune(b.Note)), 8))), lettering("note", x+boxWidth-boxInset, y+23, b.Note),
