@@ -57,14 +57,20 @@ async function walk(folder) {
   for (const address of queue.values()) {
     await page.emulateMedia({ colorScheme: "light" });
     await page.setViewportSize({ width: 1280, height: 800 });
-    const response = await page.goto(address);
-    if (!response.headers()["content-type"]?.startsWith("text/html")) continue;
-    const [base, links] = await page.evaluate(() => [document.baseURI, [...document.links].filter((a) => !a.download).map((a) => a.href)]);
+    await page.goto(address);
+    const [base, links] = await page.evaluate(() => [document.baseURI, [...document.links].filter((a) => !a.pathname.endsWith(".png")).map((a) => a.href)]);
     const path = page.url().slice(base.length);
-    const keep = (look) => folder && page.screenshot({ path: `${folder}/${path.replace(/\W+/g, "-").slice(0, 60)}-${look}.png`, fullPage: true });
+    const keep = async (look) => {
+      if (!folder) return;
+      await page.setViewportSize({ ...page.viewportSize(), height: await page.evaluate(() => document.documentElement.scrollHeight) });
+      await page.screenshot({ path: `${folder}/${path.replace(/\W+/g, "-").slice(0, 60)}-${look}.png` });
+    };
     console.log(path);
     if (path === "history") links.push(`${base}history/diff?run=run_1&run=run_2`); // only a form leads there
     for (const other of links) if (other.startsWith(origin + "/") && !queue.has(kindOf(other))) queue.set(kindOf(other), other);
+    if (path === "access") queue.set("grid", `${base}access?endpoint=shop:listProducts&endpoint=shop:listOrders&chosen=1`);
+    // What a form gives is a page too.
+    if (/^(endpoints\/|access\?|masking)/.test(path)) await Promise.all([page.waitForEvent("load"), page.locator("main form[method=post] button.good").click()]);
     await audit(page);
     await keep("light");
     await page.emulateMedia({ colorScheme: "dark" });

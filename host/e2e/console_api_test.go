@@ -105,6 +105,7 @@ func TestTheConsoleDrawsAChainsRunAsTheChainWasThen(t *testing.T) {
 
 	p.Session(rig.Client{}).OK("run_chain", `{"name": "tour", "inputs": {"label": "<i>"}}`).Is("status", "failed")
 	p.Write(".greenroom/chains/tour.yaml", "name: tour\nnodes: [{id: other, endpointId: listThings}]\n")
+	contains(t, b.post("chains/tour", formOn(page)), "nothing was sent")
 	contains(t, b.get("chains"), `href="chains/tour/chain_1"`, `href="chains/tour/chain_2"`, " at broken")
 	run := b.get("chains/tour/chain_2")
 	contains(t, wordsOn(run), "spare not run", "visit/list done ×2", "broken failed", "missed not run", "last done", "remove done")

@@ -83,11 +83,11 @@ func TestEveryPageOfTheConsoleIsSoundAndAccessible(t *testing.T) {
 	run("run_browser_workflows")
 	p.Write("db/migrations/004_index.sql", "ALTER TABLE orders ADD gift boolean;\nCREATE INDEX ON orders (created_at);\nUPDATE orders SET gift = false;\n")
 	run("rehearse_migration_safety")
+	shows(t, p.Run("env", "rehearsal", "--allow", "all"), "rehearsal")
 	walk(p.Console(), "approvals", "activity/", "history/", "tools", "endpoints/", "access", "chains/", "changes", "drift",
 		"rehearsals/", "environments", "egress", "messages", "goldens", "masking")
 
 	report := filepath.Join(t.TempDir(), "report.html")
-	p.Edit("greenroom.yaml", "  probes: [checkout]\n", "")
 	if out := p.Run("ci", "--html", report, "--allow", "all"); out.Status != 1 {
 		t.Fatalf("ci exited %d:\n%s%s", out.Status, out.Stdout, out.Stderr)
 	}

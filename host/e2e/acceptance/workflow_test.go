@@ -244,7 +244,7 @@ workflows:
 		t.Errorf("a person is not shown the page's controls:\n%s", out.Stdout)
 	}
 	agent := p.Connect(rig.Client{})
-	agent.OK("get_rehearsal_run", `{"project_id": "demo", "run_id": %q}`, gjson.Get(out.Stdout[strings.Index(out.Stdout, "{"):], "run_id").Str).
+	agent.OK("get_rehearsal_run", `{"project_id": "demo", "run_id": %q}`, gjson.Get(out.Stdout[max(0, strings.Index(out.Stdout, "{")):], "run_id").Str).
 		Is("findings.items.#.rule", `["workflow_failed","invariant_already_violated"]`).Has("withheld", "screenshots")
 	work(agent, "order").Is("verdict", "FAIL").Is("findings.items.#.rule", `["invariant_violated"]`).Has("summary", "1 of 1 workflow passed")
 	shell := p.Run("workflows", "travel", "--json")

@@ -111,7 +111,7 @@ func (g *Gate) wait(ctx context.Context, caller *Caller, card *Card, settled fun
 			return "", unanswered(card)
 		}
 		if waited >= reported {
-			caller.Report("waiting for a person to run `greenroom approve`")
+			caller.Report("waiting for a person, in `greenroom console` or `greenroom approve`")
 			reported += 5 * time.Second
 		}
 		select {

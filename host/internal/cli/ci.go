@@ -17,6 +17,7 @@ import (
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/change"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/report"
 	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/verdict"
+	"github.com/greenroom-dev/greenroom/host/internal/rehearsal/visit"
 	"github.com/greenroom-dev/greenroom/host/internal/text"
 	"github.com/greenroom-dev/greenroom/host/internal/tool"
 )
@@ -65,7 +66,7 @@ func (c *cli) ci(ctx context.Context, opts change.Options, to reports) error {
 		return err
 	}
 	for i, finding := range r.Findings.Items {
-		r.Findings.Items[i].Fix = c.forTheShell(finding.Fix)
+		r.Findings.Items[i].Title, r.Findings.Items[i].Fix = visit.WithoutSeen(finding.Title), c.forTheShell(finding.Fix)
 	}
 	if err := c.writeReports(r, to); refused != nil || err != nil {
 		return cmp.Or(refused, err)

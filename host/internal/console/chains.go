@@ -81,7 +81,10 @@ func showChain(r *request) (*view, error) {
 		return nil, err
 	}
 	var refusal g.Node
-	if r.Method == http.MethodPost {
+	shown := digestOfChains(files)
+	if r.Method == http.MethodPost && r.PostFormValue("shown") != shown {
+		refusal = ui.Notice(ui.Warn, g.Text("A chain changed after this page was shown, so nothing was sent."))
+	} else if r.Method == http.MethodPost {
 		result, err := r.server.app.API.RunChain(r.Context(), r.call, &api.RunChain{Name: c.Name, Inputs: chainInputs(r, c), Environment: env.Name})
 		if err == nil {
 			return goTo(chainPath(c.Name) + "/" + result.Record)
@@ -91,11 +94,21 @@ func showChain(r *request) (*view, error) {
 	runs, total, err := chainRunTable(r, c.Name, r.skipped(), size)
 	return &view{
 		title: c.Name, lead: g.If(c.Description != "", g.Text(c.Description)),
-		body: g.Group{refusal, chainForm(r, c, env), chainFigure(c.Outline(files, r.call.Host.Redactor), false), runs, r.turnPages(size, total)},
+		body: g.Group{refusal, chainForm(r, c, env, shown), chainFigure(c.Outline(files, r.call.Host.Redactor), false), runs, r.turnPages(size, total)},
 	}, err
 }
 
-func chainForm(r *request, c *chain.Chain, env *project.Environment) g.Node {
+// digestOfChains is of them all, since one may call another. An agent can rewrite any while the page is open.
+func digestOfChains(files chain.Files) string {
+	var written []string
+	for _, file := range files {
+		one, _ := text.Marshal(file.Chain) // it was decoded from JSON
+		written = append(written, string(one))
+	}
+	return project.Digest(written...)
+}
+
+func chainForm(r *request, c *chain.Chain, env *project.Environment, shown string) g.Node {
 	needed := c.Needs(env, nil)
 	var fields g.Group
 	for name, value := range c.Inputs.All() {
@@ -107,7 +120,7 @@ func chainForm(r *request, c *chain.Chain, env *project.Environment) g.Node {
 		}
 		fields = append(fields, ui.Field(label, "input."+name, r.typed("input."+name, ""), h.Placeholder(hint)))
 	}
-	return ui.Post(chainPath(c.Name), h.Class("card"), g.If(len(fields) > 0, h.Div(h.Class("filters"), fields)), sendButton("Run", env))
+	return ui.Post(chainPath(c.Name), h.Class("card"), ui.Hidden("shown", shown), g.If(len(fields) > 0, h.Div(h.Class("filters"), fields)), sendButton("Run", env))
 }
 
 // chainInputs leaves out a field that is empty, which then has its default.

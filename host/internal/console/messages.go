@@ -35,7 +35,7 @@ func listMessages(r *request) (*view, error) {
 	v := &view{title: "Messages", lead: g.Text("The mail, SMS and chat that this branch's application tried to send. None was delivered.")}
 	out, err := invoke[rehearsal.Messages](r, "read_captured_messages", rehearsal.ReadMessages{To: r.FormValue("to"), Limit: mostMessages})
 	if fault.NotRunning.Is(err) {
-		v.body = ui.Empty("No environment is running", ui.Prose("Run `greenroom up`. What the application sends through a `capture` rule then appears here."))
+		v.body = ui.Live("messages", ui.Empty("No environment is running", ui.Prose("Run `greenroom up`. What the application sends through a `capture` rule then appears here.")))
 		return v, nil
 	} else if err != nil {
 		return nil, err

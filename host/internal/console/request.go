@@ -95,7 +95,7 @@ func (r *request) describe(page *ui.Page) {
 
 // failed is a page like any other, since most failures say what to set up next.
 func failed(failure *fault.Error, section string) *view {
-	v := &view{title: cmp.Or(section, "That did not work"), body: ui.Problem(failure.Detail, failure.Next, string(failure.ID))}
+	v := &view{title: cmp.Or(section, "That did not work"), body: ui.Problem(failure.Detail, fault.ForAPerson(failure.Next), string(failure.ID))}
 	if failure.ID == fault.Internal {
 		v.status = http.StatusInternalServerError
 	}

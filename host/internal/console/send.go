@@ -29,7 +29,7 @@ func (f valueForm) sendCard(env *project.Environment) g.Node {
 	field := func(label, name string, attributes ...g.Node) g.Node {
 		return ui.Field(label, name, f.typed(name, ""), attributes...)
 	}
-	senders := []ui.Option{{Label: "The default: " + cmp.Or(d.Sender, d.Auth)}}
+	senders := []ui.Option{{Value: d.Sender, Label: "The default: " + cmp.Or(d.Sender, d.Auth)}}
 	for _, name := range append(f.sendersFor(env, d.Provider), project.Anonymous) {
 		senders = append(senders, ui.Option{Value: name, Label: name})
 	}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"net/http"
 	"slices"
 	"testing"
 
@@ -16,7 +17,7 @@ func TestPagesOfAnyReachFindEachMatchOnce(t *testing.T) {
 			if i*i%7 == 1 {
 				run.Method = "PUT"
 			}
-			if must(t, tx.AddRun(run)); run.Method == "PUT" {
+			if must(t, tx.AddRun(run)); run.Method == http.MethodPut {
 				want = slices.Insert(want, 0, run.ID)
 			}
 		}

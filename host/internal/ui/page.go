@@ -63,7 +63,7 @@ func (p *Page) Render(w io.Writer) error {
 		h.Button(h.Class("skip"), h.Data("focus", "main"), g.Text("Skip to the content")),
 		p.navigation(),
 		h.Main(h.ID("main"), h.TabIndex("-1"),
-			h.P(h.ID("offline"), h.Class("notice bad"), h.Role("alert"), g.Attr("hidden"), g.Text("This page has lost its server, so it may be out of date.")),
+			h.P(h.ID("offline"), h.Class("notice bad"), h.Role("alert"), g.Attr("hidden"), g.Text("This page could not be refreshed, so it may be out of date.")),
 			Heading(p.Title, p.Lead, p.Actions), p.Body,
 		),
 	).Render(w)

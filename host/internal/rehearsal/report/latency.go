@@ -40,7 +40,7 @@ func plot(t figure.Traffic) g.Node {
 	return h.Figure(h.Class("card"),
 		h.Ul(h.Class("legend"), key("p50", "p50"), key("p95", "p95"), key("p99", "p99"),
 			g.If(hasLimit, key("limit", "p95 may be "+loadtest.Millis(t.Limit))), g.If(errors > 0, key("lock3", "Errors"))),
-		h.Div(h.Class("plot"), picture("", words,
+		h.Div(h.Class("plot"), picture(words,
 			g.Map([]float64{0, 0.5, 1}, func(y float64) g.Node {
 				return g.Group{rule("grid", 0, y, 1, y), label("end beside", 0, y, loadtest.Millis(top*(1-y)))}
 			}),

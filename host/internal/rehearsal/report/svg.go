@@ -12,8 +12,8 @@ import (
 func share(name string, of float64) g.Node { return g.Attr(name, fmt.Sprintf("%.2f%%", 100*of)) }
 
 // picture says in words what it shows.
-func picture(class, words string, shapes ...g.Node) g.Node {
-	return h.SVG(h.Class(class), h.Role("img"), h.Aria("label", words), g.Group(shapes))
+func picture(words string, shapes ...g.Node) g.Node {
+	return h.SVG(h.Role("img"), h.Aria("label", words), g.Group(shapes))
 }
 
 func rule(class string, x1, y1, x2, y2 float64) g.Node {

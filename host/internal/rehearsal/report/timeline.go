@@ -42,7 +42,7 @@ func timeline(t figure.Timeline) g.Node {
 		h.Div(h.Class("table locks"), h.TabIndex("0"), h.Role("group"), h.Aria("label", "Lock timeline"), h.Table(
 			h.THead(h.Tr(
 				column(g.Text("Lock on")), column(g.Text("Mode")),
-				column(h.Class("lane"), picture("", "From 0 to "+timeOf(c.end), ticks("", 0.55, timeOf(c.end/2), timeOf(c.end)))),
+				column(h.Class("lane"), picture("From 0 to "+timeOf(c.end), ticks("", 0.55, timeOf(c.end/2), timeOf(c.end)))),
 				column(h.Class("number"), g.Text("Held")), column(g.Text("In production, limit "+timeOf(t.Fail))),
 			)),
 			h.TBody(rows),
@@ -64,7 +64,7 @@ func (c chart) lane(words string, shapes ...g.Node) g.Node {
 			lines, last = append(lines, rule("grid", x, 0, x, 1)), x
 		}
 	}
-	return h.Td(h.Class("lane"), picture("", words, lines, rule("grid", 1, 0, 1, 1), g.Group(shapes)))
+	return h.Td(h.Class("lane"), picture(words, lines, rule("grid", 1, 0, 1, 1), g.Group(shapes)))
 }
 
 func (c chart) statementLane() g.Node {
@@ -113,7 +113,7 @@ func (c chart) estimate(lock figure.Lock) g.Node {
 	}
 	limit := float64(c.Fail) / float64(c.longest)
 	return h.Div(h.Class("estimate "+string(tone)),
-		picture("", standing, bar("track", 0, 1, standing), bar("", 0, float64(lock.Estimate)/float64(c.longest), standing), rule("mark", limit, 0.1, limit, 0.9)),
+		picture(standing, bar("track", 0, 1, standing), bar("", 0, float64(lock.Estimate)/float64(c.longest), standing), rule("mark", limit, 0.1, limit, 0.9)),
 		h.Div(h.Strong(g.Text(words)), h.Small(g.Text(note))),
 	)
 }

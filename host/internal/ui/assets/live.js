@@ -57,17 +57,19 @@ function update(region, fresh) {
   wanted.forEach((child, i) => child === region.children[i] || region.insertBefore(child, region.children[i] ?? null));
   if (focused >= 0 && !region.contains(document.activeElement)) stops()[focused]?.focus({ preventScroll: true });
 
-  // A click that was meant for one card must not land on another that has just taken its place.
-  for (const card of region.querySelectorAll(".ask")) {
-    if (tops.get(card) === card.offsetTop) continue;
-    const arm = (on) => card.querySelectorAll("button").forEach((button) => (button.disabled = !on));
-    arm(false);
-    setTimeout(arm, 600, true);
-  }
+  for (const card of region.querySelectorAll(".ask")) if (tops.get(card) !== card.offsetTop) holdBack(card);
+}
+
+// A click that was meant for one card must not land on another that has just taken its place.
+function holdBack(card) {
+  const arm = (on) => card.querySelectorAll("button").forEach((button) => (button.disabled = !on));
+  arm(false);
+  setTimeout(arm, 600, true);
 }
 
 async function refresh() {
-  const regions = [...document.querySelectorAll("[data-live]")];
+  // A page that looks far back reads too much to be asked for each second.
+  const regions = /[?&]far=/.test(location.search) ? [] : [...document.querySelectorAll("[data-live]")];
   const offline = document.getElementById("offline");
   try {
     const answer = await fetch(regions.length && !document.hidden ? location.href : "waiting");
@@ -75,7 +77,10 @@ async function refresh() {
     offline.hidden = answer.status !== 401;
     for (const region of [...regions, document.getElementById("waiting")]) {
       const now = fresh.getElementById(region.id);
-      if (!now) continue;
+      if (!now) {
+        offline.hidden &&= document.hidden;
+        continue;
+      }
       if (!now.hasAttribute("data-live")) region.removeAttribute("data-live");
       update(region, now);
     }
@@ -87,5 +92,6 @@ async function refresh() {
   setTimeout(refresh, 1000);
 }
 
+document.querySelectorAll(".ask").forEach(holdBack);
 tellTimes();
 if (document.getElementById("waiting")) setTimeout(refresh, 1000);
