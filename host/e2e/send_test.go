@@ -23,7 +23,7 @@ func TestAnAgentFindsAndCallsTheShop(t *testing.T) {
 	shop := rig.Shop(t)
 	p := rig.NewProject(t, fmt.Sprintf("name: shop\nproviders:\n  shop: {kind: openapi, source: %q, url: %q}\n", shop+"/openapi.yaml", shop))
 	agent := p.Session(rig.Client{Answer: rig.Accept})
-	agent.OK("list_providers", `{}`).Is("providers.0.endpointCount", "8").Is("providers.0.status", "ok").Is("providers.0.url", shop)
+	agent.OK("list_providers", `{}`).Is("providers.0.endpointCount", "9").Is("providers.0.status", "ok").Is("providers.0.url", shop)
 	agent.OK("list_endpoints", `{"query": "make a new order"}`).Is("endpoints.0.id", "shop:createOrder")
 	agent.OK("describe_endpoint", `{"endpointId": "createOrder"}`).Is("exampleSource", "schema").Is("auth", "none").Is("url", shop+"/orders")
 
