@@ -54,7 +54,7 @@ func TestRunsElsewhereOnceTheCloneIsGone(t *testing.T) {
 			p.Setenv("PATH", t.TempDir()) // no Go, no git, and no other copy of a plugin
 
 			shows(t, p.Run("version"), "greenroom "+version+" ")
-			shows(t, p.Run("init", shop+"/openapi.yaml", "--url", shop), "8 endpoints")
+			shows(t, p.Run("init", shop+"/openapi.yaml", "--url", shop), "9 endpoints")
 			shows(t, p.Run("endpoints"), ":createOrder")
 			shows(t, p.Terminal("send", "getProduct", "-p", "sku=A1", "--select", ".name").Wait(), "Enamel mug")
 		})
