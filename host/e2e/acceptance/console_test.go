@@ -83,6 +83,8 @@ func TestEveryPageOfTheConsoleIsSoundAndAccessible(t *testing.T) {
 	run("run_browser_workflows")
 	p.Write("db/migrations/004_index.sql", "ALTER TABLE orders ADD gift boolean;\nCREATE INDEX ON orders (created_at);\nUPDATE orders SET gift = false;\n")
 	run("rehearse_migration_safety")
+	p.Edit("greenroom.yaml", "    service: web\n", "    service: web\n    auth: users\nauth:\n  users: {kind: token, config: {token: \"test-{{sender}}\"}, senders: {alice: {tenant: a}, bob: {tenant: b}}}\n")
+	p.Trust()
 	shows(t, p.Run("env", "rehearsal", "--allow", "all"), "rehearsal")
 	walk(p.Console(), "approvals", "activity/", "history/", "tools", "endpoints/", "access", "chains/", "changes", "drift",
 		"rehearsals/", "environments", "egress", "messages", "goldens", "masking")
