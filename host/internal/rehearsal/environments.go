@@ -130,3 +130,14 @@ func readLogs(ctx context.Context, call *tool.Call, in *ReadLogs) (*environment.
 	}
 	return e.Logs(ctx, in.Service, cmp.Or(in.Tail, 100), time.Time{}, room)
 }
+
+// readyToDrive is for a run that sends to an environment, which must be alive, under a manifest that a person has accepted.
+func readyToDrive(ctx context.Context, call *tool.Call, e *environment.Environment) error {
+	if err := e.Look(ctx); err != nil {
+		return err
+	}
+	if !e.Alive() {
+		return e.NotAlive()
+	}
+	return call.Trust(ctx)
+}

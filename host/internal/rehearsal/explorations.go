@@ -48,12 +48,7 @@ func (s *Service) Explore(ctx context.Context, call *tool.Call, in *Explore, x *
 		return nil, fault.Usage.New("a saved workflow quotes pages that may show production's rows").Then("Ask a person to run this command.")
 	}
 	result, err := s.start(ctx, call, in.Submitting, run.Job{Arguments: fmt.Sprint(in.Goals, in.Seed), Head: head}, func(job *run.Job) error {
-		if err := e.Look(ctx); err != nil {
-			return err
-		} else if !e.Alive() {
-			return e.NotAlive()
-		}
-		if err := call.Trust(ctx); err != nil {
+		if err := readyToDrive(ctx, call, e); err != nil {
 			return err
 		}
 		const seeds = 99999

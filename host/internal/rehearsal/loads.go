@@ -44,12 +44,7 @@ func (s *Service) RunLoadTest(ctx context.Context, call *tool.Call, in *RunLoadT
 		if err := lacksLoad(call.Load, in.Profile); err != nil {
 			return err
 		}
-		if err := e.Look(ctx); err != nil {
-			return err
-		} else if !e.Alive() {
-			return e.NotAlive()
-		}
-		if err := call.Trust(ctx); err != nil {
+		if err := readyToDrive(ctx, call, e); err != nil {
 			return err
 		}
 		test.Options, test.ForPerson = in.Options, call.Caller.Person

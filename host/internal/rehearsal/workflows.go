@@ -44,12 +44,7 @@ func (s *Service) RunWorkflows(ctx context.Context, call *tool.Call, in *RunWork
 		if len(r.Workflows) == 0 {
 			return fault.NoWorkflow.New("the manifest has no workflows")
 		}
-		if err := e.Look(ctx); err != nil {
-			return err
-		} else if !e.Alive() {
-			return e.NotAlive()
-		}
-		if err := call.Trust(ctx); err != nil {
+		if err := readyToDrive(ctx, call, e); err != nil {
 			return err
 		}
 		r.Access, r.Pipeline, r.Env = call.Unattended(), &s.API.Pipeline, e
